@@ -1,0 +1,1 @@
+"""Turn PDFs and other documents into retrieval training data."""

@@ -1,0 +1,1 @@
+"""Training formats, the dataset card and the Hub."""

@@ -1,0 +1,1 @@
+"""Generators, embedders and teachers, each behind a small protocol."""

@@ -1,0 +1,35 @@
+"""Prompt templates: the user's folder first, then the shipped ones."""
+
+from pathlib import Path
+
+import jinja2
+
+from datagen.errors import UsageError
+from datagen.records import content_id
+from datagen.shipped import PROMPTS
+
+
+class Prompts:
+    def __init__(self, folder: Path | None = None) -> None:
+        self._templates = jinja2.Environment(
+            loader=jinja2.FileSystemLoader([folder, PROMPTS] if folder else PROMPTS, "utf-8-sig"),
+            undefined=jinja2.StrictUndefined,
+            trim_blocks=True,
+            lstrip_blocks=True,
+            auto_reload=False,
+        )
+        self._folder = folder
+
+    def render(self, name: str, /, **values: object) -> str:
+        try:
+            return self._templates.get_template(name).render(values).strip()
+        except (jinja2.TemplateError, UnicodeDecodeError) as error:
+            known = ", ".join(sorted(values)) or "none"
+            raise UsageError(f"Prompt {name}: {error}. Its variables are: {known}.") from error
+
+    def digest(self) -> str:
+        """Changes when any template does."""
+        folders = [PROMPTS, self._folder] if self._folder else [PROMPTS]
+        return content_id(
+            [path.read_bytes() for folder in folders for path in sorted(folder.rglob("*.jinja"))]
+        )

@@ -1,0 +1,1 @@
+"""Exact and lexical search, and near-duplicate detection."""

@@ -1,0 +1,1 @@
+"""Rules about language and wording that need no model."""
