@@ -49,7 +49,7 @@ class Passage:
     visual_share: float = 0.0
     language: str | None = None
     has_image: bool = False
-    # A tile's left, top, right and bottom as shares of its page; a chunk's first and last character.
+    # A tile's left, top, right and bottom as shares of its page; a chunk's start and end.
     span: tuple[float, ...] | None = None
     look: bytes = b""  # a small fingerprint of the picture, for finding near-duplicates
     flags: tuple[str, ...] = ()  # what the reader noticed, such as "no_text_layer"

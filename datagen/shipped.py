@@ -1,4 +1,4 @@
-"""Where the shipped prompts and recipes lie: inside the package in a wheel, beside it in a clone."""
+"""Where shipped prompts and recipes lie: inside the package in a wheel, beside it in a clone."""
 
 from pathlib import Path
 
