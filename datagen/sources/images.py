@@ -1,0 +1,89 @@
+"""PNG, JPEG, WebP and TIFF, as a viewer shows them."""
+
+import contextlib
+import io
+from collections.abc import Iterator
+from pathlib import Path
+
+import numpy as np
+from PIL import Image, ImageOps
+
+from datagen.sources.sheet import Box, Layer, Unreadable, fit
+
+MAX_PIXELS = 175_000_000  # just under the size at which Pillow refuses
+JPEG_QUALITY = 88
+_FORMATS = ("PNG", "JPEG", "WEBP", "TIFF", "GIF", "BMP")
+
+
+class ImageFile:
+    def __init__(self, source: Path | bytes) -> None:
+        with _refusals():
+            opened = io.BytesIO(source) if isinstance(source, bytes) else source
+            self._image = Image.open(opened, formats=_FORMATS)
+            # Further frames of other formats are animation, or a camera's preview.
+            self.page_count: int = 1
+            if self._image.format == "TIFF":
+                self.page_count = getattr(self._image, "n_frames", 1)
+
+    def sheet(self, page: int) -> "Picture":
+        with _refusals():
+            self._image.seek(page - 1)
+            if self._image.width * self._image.height > MAX_PIXELS:
+                raise Image.DecompressionBombError
+            return Picture(_on_white(ImageOps.exif_transpose(self._image)))
+
+
+class Picture:
+    turn = 0
+
+    def __init__(self, image: Image.Image) -> None:
+        self._image = image
+        self.size = image.size
+
+    def layer(self) -> Layer:
+        return Layer()
+
+    def draw(self, span: Box, max_pixels: int) -> Image.Image:
+        left, top, right, bottom = (round(v * n) for v, n in zip(span, self.size * 2, strict=True))
+        size = (right - left, bottom - top)
+        if size[0] * size[1] > max_pixels:
+            size = fit(*size, max_pixels)
+        box = (left, top, right, bottom)
+        return self._image.resize(size, Image.Resampling.LANCZOS, box, 2.0).convert("RGB")
+
+
+def encode(image: Image.Image) -> bytes:
+    image.info.clear()  # a comment or colour profile of the source does not belong in a dataset
+    buffer = io.BytesIO()
+    image.save(buffer, "JPEG", quality=JPEG_QUALITY)
+    return buffer.getvalue()
+
+
+def _on_white(image: Image.Image) -> Image.Image:
+    if image.mode.startswith(("I", "F")):
+        # Pillow would clip 16-bit and floating-point samples to 255, which is nearly all white.
+        samples = np.nan_to_num(np.asarray(image, dtype=np.float32)).clip(0)
+        return Image.fromarray((samples * (255 / (samples.max() or 1))).astype(np.uint8))
+    if image.has_transparency_data:
+        layer = image.convert("RGBA")
+        paper = Image.new("RGB", image.size, "white")
+        paper.paste(layer, mask=layer)
+        return paper
+    return image.convert("L" if image.mode in ("1", "L") else "RGB")
+
+
+@contextlib.contextmanager
+def _refusals() -> Iterator[None]:
+    try:
+        yield
+    except Image.DecompressionBombError:
+        advice = f"has over {MAX_PIXELS:,} pixels, the limit. Scale it down."
+        raise Unreadable("too_large", advice) from None
+    except Image.UnidentifiedImageError:
+        advice = "is not a PNG, JPEG, WebP or TIFF image. Convert it to one."
+        raise Unreadable("not_an_image", advice) from None
+    except (OSError, SyntaxError, ValueError, TypeError, EOFError) as error:
+        if isinstance(error, OSError) and error.errno:
+            raise  # the disk's fault, which may pass
+        reason = "truncated" if "truncated" in str(error).lower() else "damaged"
+        raise Unreadable(reason, f"is {reason}. Get a whole copy.") from None

@@ -1,0 +1,94 @@
+"""Turns one page or image into passages or a JPEG. This is what runs inside a worker."""
+
+from collections.abc import Sequence
+from functools import lru_cache
+from pathlib import Path
+from typing import cast
+
+from datagen.records import Passage, content_id
+from datagen.sources.images import ImageFile, encode
+from datagen.sources.pdf import PdfFile
+from datagen.sources.sheet import WHOLE, Box, Sheet, Unreadable
+from datagen.sources.text_layer import is_garbled, join_lines
+from datagen.sources.tiles import crop_layer, tile_spans
+from datagen.text.language import detect_language
+
+MAX_PAGES = 100_000
+
+
+def count_pages(path: Path, passwords: tuple[str, ...]) -> int:
+    count = _open(path, passwords).page_count
+    if count > MAX_PAGES:
+        raise Unreadable("too_large", f"has over {MAX_PAGES:,} pages, the limit. Split it.")
+    return count
+
+
+def read_page(path: Path, passwords: tuple[str, ...], file_id: str, page: int) -> list[Passage]:
+    return _passages(_sheet(path, passwords, page, None), file_id, page)
+
+
+def render_page(
+    path: Path,
+    passwords: tuple[str, ...],
+    page: int,
+    span: Sequence[float] | None,
+    flags: Sequence[str],
+    max_pixels: int,
+) -> bytes:
+    turn = next((turn for turn in (90, 180, 270) if f"turned_{turn}" in flags), 0)
+    return _render(_sheet(path, passwords, page, turn), span, max_pixels)
+
+
+def read_image(data: bytes, file_id: str, page: int) -> list[Passage]:
+    """The passages, one a tile, of an image held in memory. Raises `Unreadable`."""
+    return _passages(ImageFile(data).sheet(1), file_id, page)
+
+
+def render_image(data: bytes, span: Sequence[float] | None, max_pixels: int) -> bytes:
+    """The JPEG for one of `read_image`'s passages. Raises `Unreadable`."""
+    return _render(ImageFile(data).sheet(1), span, max_pixels)
+
+
+@lru_cache(maxsize=1)
+def _open(path: Path, passwords: tuple[str, ...]) -> PdfFile | ImageFile:
+    if not path.stat().st_size:
+        raise Unreadable("empty_file", "is empty. Download or copy it again.")
+    return PdfFile(path, passwords) if path.suffix.lower() == ".pdf" else ImageFile(path)
+
+
+@lru_cache(maxsize=1)  # the tiles of a page come one after another
+def _sheet(path: Path, passwords: tuple[str, ...], page: int, turn: int | None) -> Sheet:
+    file = _open(path, passwords)
+    return file.sheet(page, turn) if isinstance(file, PdfFile) else file.sheet(page)
+
+
+def _render(sheet: Sheet, span: Sequence[float] | None, max_pixels: int) -> bytes:
+    return encode(sheet.draw(cast(Box, tuple(span)) if span else WHOLE, max_pixels))
+
+
+def _passages(sheet: Sheet, file_id: str, page: int) -> list[Passage]:
+    layer = sheet.layer()
+    passages = []
+    for tile, span in enumerate(tile_spans(*sheet.size)):
+        text = join_lines(crop_layer(layer, span).lines)
+        flags = ["sideways", f"turned_{sheet.turn}"] if sheet.turn else []
+        if not text or is_garbled(text):
+            flags.append("garbled_text" if text else "no_text_layer")
+            text = ""
+        low, high = sheet.draw(span, 50_000).convert("L").getextrema()
+        passages.append(
+            Passage(
+                id=content_id(file_id, page) if span == WHOLE else content_id(file_id, page, tile),
+                file_id=file_id,
+                document_id=file_id,
+                page=page,
+                text=text,
+                type="blank" if low == high else "text" if text else "visual",
+                visual_share=float(not text and low != high),
+                language=detect_language(text),
+                has_image=True,
+                span=None if span == WHOLE else span,
+                flags=tuple(flags),
+            )
+        )
+    return passages
