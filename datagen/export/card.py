@@ -1,0 +1,152 @@
+"""The dataset card, of one export folder or of several in a Hub repo."""
+
+import json
+import re
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import yaml
+
+from datagen.export.formats import format_named
+from datagen.export.load import loading_lines
+from datagen.export.manifest import Config, Manifest
+
+STARTING_MODELS = {
+    "text": "sentence-transformers/all-MiniLM-L6-v2",
+    "image": "vidore/colqwen2-v1.0",
+}
+
+_TRAINING = """\
+from sentence_transformers import (
+    MultiVectorEncoder,
+    MultiVectorEncoderTrainer,
+    MultiVectorEncoderTrainingArguments,
+)
+from sentence_transformers.multi_vector_encoder.losses import {loss}
+
+model = MultiVectorEncoder({model!r})  # or the model that you want to tune
+trainer = MultiVectorEncoderTrainer(
+    model=model,
+    args=MultiVectorEncoderTrainingArguments(output_dir='tuned', num_train_epochs=1),
+    train_dataset=dataset[{split!r}],
+    loss={loss}(model),
+)
+trainer.train()"""
+
+
+def render_card(manifests: Sequence[Manifest], repo: str | None = None) -> str:
+    """The first export is the default config, and its provenance is the one told."""
+    first = manifests[0]
+    provenance = first.provenance
+    languages = sorted({language for manifest in manifests for language in manifest.languages})
+    sections = [
+        f"---\n{_front_matter(manifests, languages)}---",
+        "# Retrieval training data",
+        "Queries and the passages that answer them, made with datagen. "
+        "The models below wrote, chose or scored the rows, so expect some wrong labels.",
+        f"- Languages of the queries: {', '.join(map(_code, languages)) or 'not detected'}\n"
+        f"- Licence: {_code(provenance.license)}. The source documents keep their own terms.",
+        "## Contents",
+        _contents(manifests),
+        "## Load",
+        *([] if repo else ["Run this in the folder, or give its path in place of `os.getcwd()`."]),
+        *(part for manifest in manifests for part in _loading(manifest, repo)),
+        "## Train",
+        f"With `dataset` loaded from `{first.format}`:",
+        _python(_training(first)),
+        "## Models",
+        _listing(provenance.models),
+        "## Settings",
+        _listing(provenance.settings),
+        "## Funnel",
+        _funnel(provenance.funnel),
+    ]
+    return "\n\n".join(sections) + "\n"
+
+
+def _front_matter(manifests: Sequence[Manifest], languages: Sequence[str]) -> str:
+    configs = [_config(config) for manifest in manifests for config in manifest.configs]
+    configs[0]["default"] = True
+    # The Hub rejects a card whose language is not a bare ISO 639 code, or whose licence is prose.
+    codes = {re.split("[-_]", language.lower())[0] for language in languages}
+    license = manifests[0].provenance.license.lower() or "unknown"
+    tasks = {"text": "text-retrieval", "image": "visual-document-retrieval"}
+    fields = {
+        "license": license if re.fullmatch(r"[a-z0-9.+-]+", license) else "other",
+        "language": sorted(code for code in codes if re.fullmatch("[a-z]{2,3}", code)),
+        "task_categories": sorted({tasks[manifest.modality] for manifest in manifests}),
+        "tags": ["datagen", "sentence-transformers"],
+        "configs": configs,
+    }
+    return yaml.safe_dump({key: value for key, value in fields.items() if value}, sort_keys=False)
+
+
+def _config(config: Config) -> dict[str, Any]:
+    files = [
+        {"split": split, "path": [shard.path for shard in shards]}
+        for split, shards in config.splits.items()
+    ]
+    return {"config_name": config.name, "data_files": files}
+
+
+def _contents(manifests: Sequence[Manifest]) -> str:
+    lines = ["| Format | Passages | Train rows | Test rows |", "|---|---|--:|--:|"]
+    for manifest in manifests:
+        train, test = (manifest.configs[0].rows.get(split, 0) for split in ("train", "test"))
+        lines.append(f"| `{manifest.format}` | {manifest.modality} | {train:,} | {test:,} |")
+    return "\n".join(lines)
+
+
+def _loading(manifest: Manifest, repo: str | None) -> list[str]:
+    facts = [
+        f"- Columns of `{config.name}`: {', '.join(map(_code, config.columns))}"
+        for config in manifest.configs
+    ]
+    if manifest.left_out:
+        facts.append(f"- Queries left out: {_counts(manifest.left_out)}")
+    return [
+        f"### {manifest.format}",
+        format_named(manifest.format).summary,
+        "\n".join(facts),
+        _python(loading_lines(manifest, repo)),
+    ]
+
+
+def _training(manifest: Manifest) -> str:
+    rows = manifest.configs[0]
+    scored = "scores" in rows.columns
+    return _TRAINING.format(
+        model=STARTING_MODELS[manifest.modality],
+        loss="MultiVectorDistillKLDivLoss" if scored else "MultiVectorMultipleNegativesRankingLoss",
+        split=next(iter(rows.splits)),
+    )
+
+
+def _funnel(funnel: Mapping[str, Mapping[str, Any]]) -> str:
+    lines = ["| Stage | In | Kept | Dropped | Failed | Pending |", "|---|--:|--:|---|--:|--:|"]
+    for stage, counts in funnel.items():
+        cells = [f"{counts.get(key, 0):,}" for key in ("in", "kept", "failed", "pending")]
+        cells.insert(2, _counts(counts.get("dropped", {})) or "0")
+        lines.append(f"| {stage} | {' | '.join(cells)} |")
+    return "\n".join(lines)
+
+
+def _counts(reasons: Mapping[str, int]) -> str:
+    return ", ".join(f"{count:,} {_code(reason)}" for reason, count in reasons.items())
+
+
+def _listing(values: Mapping[str, Any]) -> str:
+    # A list and not a table: renderers disagree on how a "|" in a cell is escaped.
+    return "\n".join(f"- {_code(key)}: {_code(value)}" for key, value in values.items()) or "None."
+
+
+def _code(value: Any) -> str:
+    """A code span on one line, in which Markdown and HTML mean nothing."""
+    text = value if isinstance(value, str) else json.dumps(value, ensure_ascii=False, default=str)
+    text = " ".join(text.split()) or '""'
+    ticks = "`" * (1 + max(map(len, re.findall("`+", text)), default=0))
+    return f"{ticks} {text} {ticks}" if "`" in text else f"`{text}`"
+
+
+def _python(code: str) -> str:
+    return f"```python\n{code}\n```"
