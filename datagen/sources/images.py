@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 from PIL import Image, ImageOps
 
-from datagen.sources.sheet import Box, Layer, Unreadable, fit
+from datagen.sources.sheet import WHOLE, Box, Layer, Unreadable, fit
 
 MAX_PIXELS = 175_000_000  # just under the size at which Pillow refuses
 JPEG_QUALITY = 88
@@ -41,7 +41,7 @@ class Picture:
         self.size = image.size
 
     def layer(self) -> Layer:
-        return Layer()
+        return Layer(images=[WHOLE])
 
     def draw(self, span: Box, max_pixels: int) -> Image.Image:
         left, top, right, bottom = (round(v * n) for v, n in zip(span, self.size * 2, strict=True))

@@ -5,13 +5,11 @@ from functools import lru_cache
 from pathlib import Path
 from typing import cast
 
-from datagen.records import Passage, content_id
+from datagen.records import Passage
+from datagen.sources.describe import describe
 from datagen.sources.images import ImageFile, encode
 from datagen.sources.pdf import PdfFile
 from datagen.sources.sheet import WHOLE, Box, Sheet, Unreadable
-from datagen.sources.text_layer import is_garbled, join_lines
-from datagen.sources.tiles import crop_layer, tile_spans
-from datagen.text.language import detect_language
 
 MAX_PAGES = 100_000
 
@@ -24,7 +22,7 @@ def count_pages(path: Path, passwords: tuple[str, ...]) -> int:
 
 
 def read_page(path: Path, passwords: tuple[str, ...], file_id: str, page: int) -> list[Passage]:
-    return _passages(_sheet(path, passwords, page, None), file_id, page)
+    return describe(_sheet(path, passwords, page, None), file_id, page)
 
 
 def render_page(
@@ -41,7 +39,7 @@ def render_page(
 
 def read_image(data: bytes, file_id: str, page: int) -> list[Passage]:
     """The passages, one a tile, of an image held in memory. Raises `Unreadable`."""
-    return _passages(ImageFile(data).sheet(1), file_id, page)
+    return describe(ImageFile(data).sheet(1), file_id, page)
 
 
 def render_image(data: bytes, span: Sequence[float] | None, max_pixels: int) -> bytes:
@@ -64,31 +62,3 @@ def _sheet(path: Path, passwords: tuple[str, ...], page: int, turn: int | None) 
 
 def _render(sheet: Sheet, span: Sequence[float] | None, max_pixels: int) -> bytes:
     return encode(sheet.draw(cast(Box, tuple(span)) if span else WHOLE, max_pixels))
-
-
-def _passages(sheet: Sheet, file_id: str, page: int) -> list[Passage]:
-    layer = sheet.layer()
-    passages = []
-    for tile, span in enumerate(tile_spans(*sheet.size)):
-        text = join_lines(crop_layer(layer, span).lines)
-        flags = ["sideways", f"turned_{sheet.turn}"] if sheet.turn else []
-        if not text or is_garbled(text):
-            flags.append("garbled_text" if text else "no_text_layer")
-            text = ""
-        low, high = sheet.draw(span, 50_000).convert("L").getextrema()
-        passages.append(
-            Passage(
-                id=content_id(file_id, page) if span == WHOLE else content_id(file_id, page, tile),
-                file_id=file_id,
-                document_id=file_id,
-                page=page,
-                text=text,
-                type="blank" if low == high else "text" if text else "visual",
-                visual_share=float(not text and low != high),
-                language=detect_language(text),
-                has_image=True,
-                span=None if span == WHOLE else span,
-                flags=tuple(flags),
-            )
-        )
-    return passages

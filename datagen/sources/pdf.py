@@ -90,8 +90,8 @@ class PdfPage:
 
     def layer(self) -> Layer:
         lines = [
-            Line(self._box(line["bbox"]), text, number)
-            for number, block in enumerate(self._blocks)
+            Line(self._box(line["bbox"]), text)
+            for block in self._blocks
             for line in block["lines"]
             if (text := _text_of(line).strip())
         ]

@@ -20,7 +20,6 @@ class Unreadable(Exception):
 class Line(NamedTuple):
     box: Box
     text: str
-    block: int = 0  # lines of one paragraph share it
 
 
 class Layer(NamedTuple):

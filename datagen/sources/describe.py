@@ -1,0 +1,132 @@
+"""Turns a sheet into passages: its text, type and look, tile by tile."""
+
+import re
+
+import numpy as np
+from PIL import Image
+
+from datagen.records import PageType, Passage, content_id
+from datagen.sources import ink
+from datagen.sources.layout import MARGIN, Layout, analyse, is_photo
+from datagen.sources.looks import make_look
+from datagen.sources.page_types import type_of
+from datagen.sources.sheet import WHOLE, Layer, Sheet, fit
+from datagen.sources.text_layer import is_garbled, join_columns, tidy
+from datagen.sources.tiles import crop_layer, tile_spans
+from datagen.text.language import detect_language
+
+_MIN_WORDS = 6
+_LETTERS_PER_WORD = 6
+_MAX_STAMP_CHARACTERS = 400
+_PAGE_NUMBER = re.compile(r"\W*(\d{1,5}|[ivxlc]{1,7})?\W*")
+_WIDE_CHARACTER = re.compile("[\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af]")
+
+
+def describe(sheet: Sheet, file_id: str, page: int) -> list[Passage]:
+    whole = sheet.layer()
+    whole = whole._replace(lines=join_columns(whole.lines))
+    passages = []
+    for tile, span in enumerate(tile_spans(*sheet.size)):
+        layer = crop_layer(whole, span)
+        image = sheet.draw(span, ink.ANALYSIS_PIXELS)
+        if image.width * image.height < ink.ANALYSIS_PIXELS / 2:  # the rules assume one scale
+            image = image.resize(fit(*image.size, ink.ANALYSIS_PIXELS // 2))
+        gray = np.asarray(image.convert("L"))
+        layout = analyse(gray, layer)
+        text, flags = _usable_text(layer, layout)
+        kind: PageType = "blank" if _is_blank(layer, layout) else type_of(layout.visual_share)
+        if kind != "blank" and _is_near_empty(layer, layout, bool(text)):
+            flags.append("near_empty")
+        if sheet.turn or layout.sideways:
+            flags += ["sideways", f"turned_{sheet.turn}"] if sheet.turn else ["sideways"]
+        passages.append(
+            Passage(
+                id=content_id(file_id, page) if span == WHOLE else content_id(file_id, page, tile),
+                file_id=file_id,
+                document_id=file_id,
+                page=page,
+                text=text,
+                type=kind,
+                visual_share=layout.visual_share,
+                language=detect_language(text),
+                has_image=True,
+                span=None if span == WHOLE else span,
+                look=_look(image, gray, layout, bool(text)),
+                flags=tuple(flags),
+            )
+        )
+    return passages
+
+
+def _usable_text(layer: Layer, layout: Layout) -> tuple[str, list[str]]:
+    text = "\n".join(line.text for line in layer.lines)
+    if is_garbled(text):
+        return "", ["garbled_text"]
+    if not text:
+        return "", ["no_text_layer"]
+    if len(text) < _MAX_STAMP_CHARACTERS and layout.scanned:
+        unread = _length(layout.unread)
+        in_margins = all(_in_margin(line.box) for line in layer.lines)
+        if unread > (0.5 if in_margins else 3) * (_length(layout.lines) - unread):
+            return "", ["no_text_layer", "stamp_only"]
+    return tidy(text), []
+
+
+def _is_blank(layer: Layer, layout: Layout) -> bool:
+    """Nothing but a page number, dust, or the shadow at the edge of a scan."""
+    if layout.visual_share:
+        return False
+    height, width = layout.edges.shape
+    middle = layout.edges[height // 20 : -height // 20, width // 20 : -width // 20]
+    if not layout.edges.any():  # whatever the layer holds cannot be seen
+        return True
+    text = " ".join(line.text for line in layer.lines)
+    only_number = bool(_PAGE_NUMBER.fullmatch(text)) and _length(layout.unread) < 4
+    return only_number and np.count_nonzero(middle) < 0.001 * layout.edges.size
+
+
+def _is_near_empty(layer: Layer, layout: Layout, trusted: bool) -> bool:
+    """No figure, and only a few words between the running header and the footer."""
+    if layout.visual_share:
+        return False
+    height = len(layout.edges)
+    lines = layout.unread if trusted else layout.lines
+    body = lines[(lines[:, 3] > MARGIN * height) & (lines[:, 1] < (1 - MARGIN) * height)]
+    # A letter is about 0.4 times as wide as its line is high.
+    words = _length(body) / 0.4 / _LETTERS_PER_WORD
+    if trusted:
+        # A note of a few lines at the very top of a page is not a header.
+        margins = [line for line in layer.lines if _in_margin(line.box)]
+        running = margins if len({round(line.box[1], 2) for line in margins}) <= 3 else []
+        words += sum(_count_words(line.text) for line in layer.lines)
+        words -= sum(n for line in running if (n := _count_words(line.text)) <= 12)
+    return words < _MIN_WORDS
+
+
+def _count_words(text: str) -> float:
+    spaced, wide = _WIDE_CHARACTER.subn(" ", text)
+    words = re.findall(r"\w+", spaced)
+    return max(len(words), len(spaced) / (2 * _LETTERS_PER_WORD)) + wide / 2
+
+
+def _in_margin(box: tuple[float, ...]) -> bool:
+    return min(box[3], 1 - box[1]) < MARGIN or min(box[2], 1 - box[0]) < MARGIN / 2
+
+
+def _length(lines: ink.Boxes) -> float:
+    """How much text there is, in units of its own height."""
+    sizes = (lines[:, 2:] - lines[:, :2]).clip(1)
+    return float((sizes.max(axis=1) / sizes.min(axis=1)).sum())
+
+
+def _look(image: Image.Image, gray: ink.Gray, layout: Layout, has_text: bool) -> bytes:
+    if not has_text:
+        # Two scanned forms may differ in one digit, so only a photo is compared loosely.
+        return make_look(image, [image], is_photo(gray) and _length(layout.lines[:0]) < 20)
+    figures = layout.pictures if not len(layout.unread) else [*layout.pictures, *layout.unread]
+    pictures = [image.crop(tuple(map(int, box))) for box in figures]
+    textless = image.copy()
+    for left, top, right, bottom in layout.lines.tolist():
+        corner = (min(max(0, left - 2), image.width - 1), min(top, image.height - 1))
+        textless.paste(image.getpixel(corner), (left - 1, top - 1, right + 1, bottom + 1))
+    return make_look(textless, pictures, False)
