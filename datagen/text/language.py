@@ -55,3 +55,7 @@ def is_plausibly(text: str, language: str) -> bool:
         return bool(own) or not words
     totals = model.scores(own).sum(axis=0)
     return bool(totals.max() - totals[model.languages.index(language)] < 15)
+
+
+def likeliest_language(text: str, among: tuple[str, ...]) -> str | None:
+    return next((code for code in among if is_plausibly(text, code)), None)
