@@ -8,7 +8,7 @@ import yaml
 from datagen.shipped import PROMPTS
 
 FOLDER = PROMPTS / "phrases"
-_LIST_NAME = re.compile(r"<([a-z_]+)>")
+_LIST_NAME = re.compile(r"(?<!\?P)<([a-z_]+)>")
 # Whatever the query's language, a model may frame it in English.
 _ALSO_IN_ENGLISH = frozenset(
     {"label", "answer", "greeting", "preamble", "chatter", "refusal", "placeholder"}
