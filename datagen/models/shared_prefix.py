@@ -7,7 +7,6 @@ trunk is the page and whose branches are the prompts and replies, and a token se
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from os.path import commonprefix
 from pathlib import Path
 from typing import Any
 
@@ -114,7 +113,9 @@ class SharedPrefixDecoder:
         head = text[: text.rfind(chat.as_text(request.prompt).strip())]
         tokens, head_tokens = chat.token_ids(text), chat.token_ids(head)
         # The head's last token may merge with the prompt's first, so it goes with the prompt.
-        shared = len(commonprefix([tokens, head_tokens[:-1]]))
+        shared = len(head_tokens) - 1
+        while tokens[:shared] != head_tokens[:shared]:
+            shared -= 1
         key = (request.image, tuple(tokens[:shared]))
         tree = self._trees.pop(key, None) or self._read(head, len(head_tokens) - shared, request)
         self._trees[key] = tree

@@ -11,7 +11,7 @@ READ = 20_000  # characters; far more than a page holds
 _ADDRESS = re.compile(r"://|www\.|\w@\w|©.{0,3}\w")
 _CITATION = re.compile(r"\bet al\b|\bdoi\b|arXiv|\bpp\.|\bpages \d|Proceedings|\d:\d+[–-]\d")
 _BROKEN_WORD = re.compile(r"(?<=[^\W\d])[-\xad] ?\n(?=[a-zà-ÿ])")
-_SENTENCE_END = re.compile(r"(?<=[^\W\d_]{2}[.?!]|\d\d\.|[)”\"]\.) (?![a-zà-ÿ\d(])|(?<=[。？！])")
+_SENTENCE_END = re.compile(r"(?<=[^\W\d_]{2}[.?!]|\d\d\.|.[)”\"]\.) (?![a-zà-ÿ\d(])|(?<=[。？！])")
 _BULLET = re.compile(r"^[•■▪●◦□▶►*–-]+ ?")
 _WORD = re.compile(r"[\u3040-\u30ff\u4e00-\u9fff]{1,2}|[^\W_]+")
 
