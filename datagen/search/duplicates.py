@@ -3,6 +3,7 @@
 MinHash bands propose pairs, and the true overlap of the word triples decides.
 """
 
+import hashlib
 import tempfile
 import unicodedata
 import zlib
@@ -43,13 +44,12 @@ def near_duplicate_groups(texts: Iterable[str]) -> list[int]:
         return index.leaders(range(len(index)))
 
 
-class DuplicateIndex:
-    """Holds about 150 bytes a text in memory. The word triples wait in a temporary file."""
+class Spool:
+    """A list of byte strings that is kept in a temporary file."""
 
     def __init__(self) -> None:
         self._file = tempfile.TemporaryFile()  # noqa: SIM115
         self._ends = array("q", [0])
-        self._keys = array("Q")
 
     def __enter__(self) -> Self:
         return self
@@ -60,22 +60,38 @@ class DuplicateIndex:
     def __len__(self) -> int:
         return len(self._ends) - 1
 
+    def __getitem__(self, item: int) -> bytes:
+        self._file.seek(self._ends[item])
+        return self._file.read(self._ends[item + 1] - self._ends[item])
+
+    def append(self, data: bytes) -> None:
+        self._file.seek(self._ends[-1])
+        self._ends.append(self._ends[-1] + self._file.write(data))
+
+
+class DuplicateIndex(Spool):
+    """Holds about 150 bytes a text in memory. The word triples wait in the file."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._keys = array("Q")
+
     def add(self, words: list[str], kind: bytes = b"") -> None:
         """Only texts of the same `kind` can be duplicates."""
         triples = _triples(words)
-        self._file.seek(self._ends[-1])
-        self._ends.append(self._ends[-1] + self._file.write(triples.tobytes()))
+        self.append(triples.tobytes())
         minima = np.full(len(_MULTIPLIERS), 2**64 - 1, np.uint64)
         for start in range(0, len(triples), 4096):
             hashed = triples[start : start + 4096, None] * _MULTIPLIERS
             np.minimum(minima, hashed.min(axis=0), out=minima)
         bands = minima.reshape(_BANDS, _ROWS).sum(axis=1)
         # One more key for the whole text: an exact copy is found even when its bands are crowded.
-        keys = np.append(bands, triples.sum()) ^ np.uint64(zlib.crc32(kind))
+        salt = np.frombuffer(hashlib.blake2b(kind, digest_size=8).digest(), np.uint64)
+        keys = np.append(bands, triples.sum()) ^ salt
         self._keys.frombytes(keys.tobytes())
 
     def overlap(self, first: int, second: int) -> float:
-        a, b = self._read(first), self._read(second)
+        a, b = (np.frombuffer(self[item], np.uint64) for item in (first, second))
         shared = len(np.intersect1d(a, b, assume_unique=True))
         return shared / max(1, len(a) + len(b) - shared)
 
@@ -93,8 +109,9 @@ class DuplicateIndex:
             shared[:, band] = counts[inverse] > 1
         leaders = list(range(len(self)))
         buckets: dict[int, tuple[int, ...]] = {}
+        comparable = shared.any(axis=1) & (np.diff(self._ends) > 0)
         for item in order:
-            if self._ends[item] == self._ends[item + 1]:
+            if not comparable[item]:
                 continue
             own = keys[item, shared[item]].tolist()
             votes = Counter(rival for key in own[::-1] for rival in buckets.get(key, ()))
@@ -107,10 +124,6 @@ class DuplicateIndex:
                 for key in own:
                     buckets[key] = (*buckets.get(key, ())[1 - _MAX_RIVALS :], item)
         return leaders
-
-    def _read(self, item: int) -> Hashes:
-        self._file.seek(self._ends[item])
-        return np.frombuffer(self._file.read(self._ends[item + 1] - self._ends[item]), np.uint64)
 
 
 def _triples(words: list[str]) -> Hashes:

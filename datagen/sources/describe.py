@@ -10,7 +10,7 @@ from datagen.sources import ink
 from datagen.sources.layout import MARGIN, Layout, analyse, is_photo
 from datagen.sources.looks import make_look
 from datagen.sources.page_types import type_of
-from datagen.sources.sheet import WHOLE, Layer, Sheet, fit
+from datagen.sources.sheet import WHOLE, Layer, Line, Sheet, fit
 from datagen.sources.text_layer import is_garbled, join_columns, tidy
 from datagen.sources.tiles import crop_layer, tile_spans
 from datagen.text.language import detect_language
@@ -18,7 +18,11 @@ from datagen.text.language import detect_language
 _MIN_WORDS = 6
 _LETTERS_PER_WORD = 6
 _MAX_STAMP_CHARACTERS = 400
-_PAGE_NUMBER = re.compile(r"\W*(\d{1,5}|[ivxlc]{1,7})?\W*")
+_PAGE_NUMBER = re.compile(
+    r"\W{0,3}((p\w{0,5}|seite)\.? ?)?(\d{1,5}|[ivxl]{1,7})( ?(/|of|von|de|di|sur) ?\d+)?\W{0,3}",
+    re.IGNORECASE,
+)
+_VERSION = re.compile(r"\b(rev|revision|version|draft|updated|printed|v\d)\b", re.IGNORECASE)
 _WIDE_CHARACTER = re.compile("[\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af]")
 
 
@@ -33,7 +37,8 @@ def describe(sheet: Sheet, file_id: str, page: int) -> list[Passage]:
             image = image.resize(fit(*image.size, ink.ANALYSIS_PIXELS // 2))
         gray = np.asarray(image.convert("L"))
         layout = analyse(gray, layer)
-        text, flags = _usable_text(layer, layout)
+        lines, flags = _usable_lines(layer, layout)
+        text = "\n".join(line.text for line in lines)
         kind: PageType = "blank" if _is_blank(layer, layout) else type_of(layout.visual_share)
         if kind != "blank" and _is_near_empty(layer, layout, bool(text)):
             flags.append("near_empty")
@@ -51,25 +56,25 @@ def describe(sheet: Sheet, file_id: str, page: int) -> list[Passage]:
                 language=detect_language(text),
                 has_image=True,
                 span=None if span == WHOLE else span,
-                look=_look(image, gray, layout, bool(text)),
+                look=_look(image, gray, layout, lines),
                 flags=tuple(flags),
             )
         )
     return passages
 
 
-def _usable_text(layer: Layer, layout: Layout) -> tuple[str, list[str]]:
+def _usable_lines(layer: Layer, layout: Layout) -> tuple[list[Line], list[str]]:
+    """The lines that can stand for the page, or else flags that say why there are none."""
     text = "\n".join(line.text for line in layer.lines)
     if is_garbled(text):
-        return "", ["garbled_text"]
-    if not text:
-        return "", ["no_text_layer"]
-    if len(text) < _MAX_STAMP_CHARACTERS and layout.scanned:
+        return [], ["garbled_text"]
+    if text and len(text) < _MAX_STAMP_CHARACTERS and layout.scanned:
         unread = _length(layout.unread)
         in_margins = all(_in_margin(line.box) for line in layer.lines)
         if unread > (0.5 if in_margins else 3) * (_length(layout.lines) - unread):
-            return "", ["no_text_layer", "stamp_only"]
-    return tidy(text), []
+            return [], ["no_text_layer", "stamp_only"]
+    lines = [Line(box, tidied) for box, text in layer.lines if (tidied := tidy(text))]
+    return lines, [] if lines else ["no_text_layer"]
 
 
 def _is_blank(layer: Layer, layout: Layout) -> bool:
@@ -81,7 +86,9 @@ def _is_blank(layer: Layer, layout: Layout) -> bool:
     if not layout.edges.any():  # whatever the layer holds cannot be seen
         return True
     text = " ".join(line.text for line in layer.lines)
-    only_number = bool(_PAGE_NUMBER.fullmatch(text)) and _length(layout.unread) < 4
+    only_number = (len(text) < 2 or bool(_PAGE_NUMBER.fullmatch(text))) and _length(
+        layout.unread
+    ) < 4
     return only_number and np.count_nonzero(middle) < 0.001 * layout.edges.size
 
 
@@ -119,14 +126,26 @@ def _length(lines: ink.Boxes) -> float:
     return float((sizes.max(axis=1) / sizes.min(axis=1)).sum())
 
 
-def _look(image: Image.Image, gray: ink.Gray, layout: Layout, has_text: bool) -> bytes:
-    if not has_text:
+def _look(image: Image.Image, gray: ink.Gray, layout: Layout, lines: list[Line]) -> bytes:
+    if not lines:
         # Two scanned forms may differ in one digit, so only a photo is compared loosely.
-        return make_look(image, [image], is_photo(gray) and _length(layout.lines[:0]) < 20)
-    figures = layout.pictures if not len(layout.unread) else [*layout.pictures, *layout.unread]
-    pictures = [image.crop(tuple(map(int, box))) for box in figures]
+        writing = _length(layout.lines[ink.is_long(layout.lines, 5)])
+        return make_look(image, [image], is_photo(gray) and writing < 30, [])
+    figures = np.concatenate([layout.pictures, layout.unread]).tolist()
     textless = image.copy()
     for left, top, right, bottom in layout.lines.tolist():
-        corner = (min(max(0, left - 2), image.width - 1), min(top, image.height - 1))
-        textless.paste(image.getpixel(corner), (left - 1, top - 1, right + 1, bottom + 1))
-    return make_look(textless, pictures, False)
+        beside = (min(max(0, left - 2), image.width - 1), min(top, image.height - 1))
+        textless.paste(image.getpixel(beside) or 0, (left - 1, top - 1, right + 1, bottom + 1))
+    return make_look(textless, [image.crop(box) for box in figures], False, _running(lines))
+
+
+def _running(lines: list[Line]) -> list[int]:
+    """The lines that change from copy to copy while the page stays the same."""
+    top, bottom = min(line.box[3] for line in lines), max(line.box[1] for line in lines)
+    running = []
+    for number, (box, text) in enumerate(lines):
+        outermost = box[1] <= top < 0.12 or 0.8 < bottom <= box[3]
+        in_header = box[3] < MARGIN and _VERSION.search(text)
+        if box[1] > 1 - MARGIN or in_header or (outermost and _PAGE_NUMBER.fullmatch(text)):
+            running.append(number)
+    return running if len(running) < len(lines) else []

@@ -18,21 +18,52 @@ Mask = NDArray[np.bool_]
 Boxes = NDArray[np.int64]  # a row each: left, top, right, bottom
 
 _FAINT, _STROKE = 14, 36  # steps in brightness: a pale rule, and the side of a letter
+_LONG_RULE = 64
 _LETTER_GAP = 7
 _MIN_WORD = 9
 _X_HEIGHTS = (3, 14)  # larger type is found on a reduced copy
 
 
-def edges_of(gray: Gray) -> Mask:
-    steps = np.maximum(_steps(gray, 0), _steps(gray, 1))
-    grain = float(np.percentile(steps[::5, ::5], 40))  # of scanned paper
-    return steps > min(max(_FAINT, 6 * grain), 2 * _STROKE)
+def edges_of(gray: Gray) -> tuple[Mask, Mask]:
+    """All edges, and those that are long straight lines, which no letter has."""
+    down, across = _steps(gray, 1), _steps(gray, 0)
+    grain = float(np.percentile(down[::7, ::7], 40))  # of scanned paper
+    threshold = int(min(max(_FAINT, 6 * grain), 2 * _STROKE))
+    level, upright = across > threshold, down > threshold
+    return level | upright, runs(level, _LONG_RULE, 1) | runs(upright, _LONG_RULE, 0)
+
+
+def halve(mask: Mask) -> Mask:
+    even = mask[: len(mask) // 2 * 2, : mask.shape[1] // 2 * 2]
+    rows = even[::2] | even[1::2]
+    return rows[:, ::2] | rows[:, 1::2]
+
+
+def large_parts(mask: Mask, side: int) -> Mask:
+    """Only the connected parts that are at least that high and that wide."""
+    labels, _ = ndimage.label(mask, np.ones((3, 3)))
+    sides = [min(s.stop - s.start for s in part) for part in ndimage.find_objects(labels)]
+    return np.asarray((np.array([0, *sides]) >= side).take(labels))
 
 
 def runs(mask: Mask, length: int, axis: int) -> Mask:
     """Only the unbroken runs of at least that length along the axis."""
-    starts = ~_spread(~mask, length, axis, outside=True)
-    return np.flip(_spread(np.flip(starts, axis), length, axis, outside=False), axis)
+    # On the flattened picture every pass is one contiguous operation, and doubling the reach
+    # makes the passes few. A blank column keeps runs from wrapping into the next row.
+    padded = np.zeros((mask.shape[0], mask.shape[1] + 1), bool)
+    padded[:, :-1] = mask
+    flat = padded.ravel()
+    stride = 1 if axis else padded.shape[1]
+    shifts, reach = [], 1
+    while reach < length:
+        shifts.append(min(reach, length - reach) * stride)
+        reach = min(2 * reach, length)
+    for shift in shifts:
+        flat[:-shift] = flat[:-shift] & flat[shift:]
+        flat[-shift:] = False
+    for shift in shifts:
+        flat[shift:] = flat[shift:] | flat[:-shift]
+    return padded[:, :-1]
 
 
 def bridge(mask: Mask, gap: int, axis: int) -> Mask:
@@ -49,6 +80,11 @@ def components(mask: Mask) -> Iterator[tuple[tuple[int, int, int, int], Mask]]:
 
 def as_boxes(rows: object) -> Boxes:
     return np.array(rows, np.int64).reshape(-1, 4)
+
+
+def is_long(lines: Boxes, aspect: int) -> Mask:
+    sizes = lines[:, 2:] - lines[:, :2]
+    return np.asarray(sizes.max(axis=1) >= aspect * sizes.min(axis=1))
 
 
 def paint(shape: tuple[int, ...], boxes: Boxes, pad: int = 0) -> Mask:
@@ -121,15 +157,3 @@ def _steps(gray: Gray, axis: int) -> Gray:
 
 def _reduce(gray: Gray, scale: int) -> Gray:
     return np.asarray(Image.fromarray(gray).reduce(scale))
-
-
-def _spread(mask: Mask, length: int, axis: int, outside: bool) -> Mask:
-    """True where any of the next `length` values is. Doubling makes it a few passes."""
-    result = np.moveaxis(mask.copy(), axis, 0)
-    reach = 1
-    while reach < length:
-        step = min(reach, length - reach)
-        result[:-step] |= result[step:].copy(order="K")
-        result[-step:] |= outside
-        reach += step
-    return np.moveaxis(result, 0, axis)

@@ -5,6 +5,7 @@ once they are rubbed out is a figure, a table's grid, or decoration.
 """
 
 from collections.abc import Sequence
+from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
@@ -17,6 +18,7 @@ from datagen.sources.sheet import Box, Layer
 # Lengths are in pixels at ink.ANALYSIS_PIXELS, where a line of body text is about 13 high.
 _RULE = 18
 _MIN_FIGURE = 22
+_TALLEST_LETTER = 48
 _LABEL_REACH = 30
 _CELL = 4  # areas are measured on a grid this coarse
 
@@ -45,13 +47,15 @@ def analyse(gray: Gray, layer: Layer) -> Layout:
     images = _in_pixels(layer.images, gray)
     fields = _in_pixels(layer.fields, gray)
     scanned = bool(paint(gray.shape, images).mean() >= _SCAN_COVER)
-    edges = ink.edges_of(gray)
+    edges, straight = ink.edges_of(gray)
+    drawn = edges & ~paint(gray.shape, known, 2)
     seen, sideways = as_boxes([]), False
     if scanned or len(known) < _FEW_LINES:
-        seen, sideways = _seen_lines(gray, edges & ~paint(gray.shape, known, 2))
+        seen, sideways = _seen_lines(gray, drawn & ~straight)
+        seen, drawn = _rub_out(seen, drawn)
+    drawn |= straight
     unread = seen[cover(paint(gray.shape, known, 2), seen) < 0.3]
     lines = np.concatenate([known, unread])
-    drawn = edges & ~paint(gray.shape, np.concatenate([known, seen]), 2)
 
     # From here on text runs across, also where it is written downwards or scanned sideways.
     sizes = lines[:, 2:] - lines[:, :2]
@@ -83,6 +87,14 @@ def _seen_lines(gray: Gray, unexplained: Mask) -> tuple[Boxes, bool]:
     return across, False
 
 
+def _rub_out(seen: Boxes, drawn: Mask) -> tuple[Boxes, Mask]:
+    """Rubs out the lines seen, sparing short ones that are really a piece of a drawing."""
+    certain = ink.is_long(seen, 5)
+    large = ink.large_parts(drawn & ~paint(drawn.shape, seen[certain], 2), _TALLEST_LETTER)
+    seen = seen[certain | (cover(large, seen) < 0.6 * cover(drawn, seen))]
+    return seen, large | (drawn & ~paint(drawn.shape, seen, 2))
+
+
 def _long_length(lines: Boxes) -> int:
     width, height = (lines[:, 2:] - lines[:, :2]).T
     return int(width[width > 4 * height].sum())
@@ -96,8 +108,7 @@ def _measure(
         return 1.0, as_boxes([]), as_boxes([0, 0, *shape[::-1]])
     lines = join_pieces(lines)
     prose = is_prose(lines)
-    text = paint(shape, lines)
-    long = lines[:, 2] - lines[:, 0] > 8 * (lines[:, 3] - lines[:, 1])
+    long = ink.is_long(lines, 8)
 
     # An image with text on top of it is a scan or a backdrop: its pixels speak for it.
     images = images[(_areas(images) < _SCAN_COVER * drawn.size) & _is_content(images, shape)]
@@ -105,9 +116,9 @@ def _measure(
     if not len(known):
         backing = cover(paint(shape, lines[prose]), images) > 0.25
     images = images[~backing]
-    drawings, grids, rules = _shapes(
-        drawn & ~paint(shape, images, 2), text, paint(shape, lines[long])
-    )
+    coarse = ink.halve(drawn & ~paint(shape, images, 2))
+    texts = [paint(coarse.shape, boxes // 2) for boxes in (lines, lines[long], lines[prose])]
+    drawings, grids, rules = (2 * boxes for boxes in _shapes(coarse, *texts))
     pictures = np.concatenate([images, drawings])
     tables = [grids, ruled_tables(rules, lines, prose), aligned_tables(lines[~prose])]
     if len(fields) >= _MIN_FIELDS:
@@ -116,28 +127,34 @@ def _measure(
     return _share(shape, np.concatenate([pictures, all_tables]), lines, long), pictures, all_tables
 
 
-def _shapes(drawn: Mask, text: Mask, long_text: Mask) -> tuple[Boxes, Boxes, Boxes]:
-    """The drawings, the grids and the horizontal rules among the ink that is not text."""
-    across, down = ink.runs(drawn, _RULE, 1), ink.runs(drawn, _RULE, 0)
+def _shapes(drawn: Mask, text: Mask, long: Mask, prose: Mask) -> tuple[Boxes, Boxes, Boxes]:
+    """The drawings, grids and horizontal rules among the ink that is not text, at half size."""
+    across, down = ink.runs(drawn, _RULE // 2, 1), ink.runs(drawn, _RULE // 2, 0)
     curved = drawn & ~across & ~down
-    drawings, grids = [], []
-    for box, own in ink.components(ink.bridge(ink.bridge(drawn, 6, 0), 6, 1)):
+    parts = list(ink.components(ink.bridge(ink.bridge(drawn, 3, 0), 3, 1)))
+    content = _is_content(2 * as_boxes([box for box, _ in parts]), [2 * n for n in drawn.shape])
+    drawings, grids, frames = [], [], []
+    for box, own in compress(parts, content):
         left, top, right, bottom = box
-        if min(own.shape) < _MIN_FIGURE or not _is_content(as_boxes(box), drawn.shape)[0]:
-            continue
         area = (slice(top, bottom), slice(left, right))
         rows = _count_rules(across[area] & own, 1)
         columns = _count_rules(down[area] & own, 0)
         curves = np.count_nonzero(curved[area] & own) / sum(own.shape)
-        has_text = text[area].mean() > 0.02
-        if curves < 1 and has_text:
-            if (rows >= 3 and columns >= 3) or (rows >= 6 and columns >= 2):
+        page_sized = own.size > 0.6 * drawn.size
+        if curves < 0.4 and (text[area].mean() > 0.02 or page_sized):
+            if rows >= 2 and columns >= 2 and (min(rows, columns) >= 3 or rows + columns >= 8):
                 grids.append(box)
-        elif long_text[area].mean() < 0.15 and (curves >= 0.5 or own.size < 0.6 * drawn.size):
+            elif rows and columns and not page_sized and long[area].mean() < 0.2:
+                frames.append(box)
+        elif prose[area].mean() < 0.15 and long[area].mean() < 0.3:
             drawings.append(box)
         elif rows >= 4 and columns >= 3:
             grids.append(box)
-    rules = [box for box, own in ink.components(ink.runs(across, 5 * _RULE, 1)) if len(own) < 8]
+    # A frame belongs to the figure in it. One that is mostly empty is an axis or a screenshot.
+    framed = as_boxes(frames)
+    filled = cover(paint(drawn.shape, as_boxes(drawings)), framed) > 0.2
+    drawings += framed[filled | (cover(text, framed) < 0.12)].tolist()
+    rules = [box for box, own in ink.components(ink.runs(across, 45, 1)) if len(own) <= 4]
     return as_boxes(drawings), as_boxes(grids), as_boxes(rules)
 
 
@@ -145,10 +162,10 @@ def _count_rules(straight: Mask, axis: int) -> int:
     """How many separate lines run along a good part of the shape."""
     present = np.count_nonzero(straight, axis=axis) > 0.3 * straight.shape[axis]
     places = np.flatnonzero(present)
-    return int(len(places) and 1 + np.count_nonzero(np.diff(places) > 7))
+    return int(len(places) and 1 + np.count_nonzero(np.diff(places) > 3))
 
 
-def _is_content(boxes: Boxes, shape: tuple[int, ...]) -> Mask:
+def _is_content(boxes: Boxes, shape: Sequence[int]) -> Mask:
     """False for bullets, and for the logos and bars of a letterhead or a slide's template."""
     left, top, right, bottom = (boxes / np.array(shape[::-1] * 2)).T
     inward = np.minimum(bottom, 1 - top)
@@ -156,7 +173,7 @@ def _is_content(boxes: Boxes, shape: tuple[int, ...]) -> Mask:
     logo = (_areas(boxes) < _LOGO_AREA * shape[0] * shape[1]) & (
         (inward < _LOGO_MARGIN) | (from_side < MARGIN * 1.5)
     )
-    bar = ((right - left > 0.9) & (inward < 0.25)) | ((bottom - top > 0.9) & (from_side < 0.25))
+    bar = ((right - left > 0.97) & (inward < 0.25)) | ((bottom - top > 0.97) & (from_side < 0.3))
     large = (boxes[:, 2:] - boxes[:, :2]).min(axis=1, initial=10**6) >= _MIN_FIGURE
     return np.asarray(large & ~logo & ~bar & (inward > MARGIN * 1.25))
 

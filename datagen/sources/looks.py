@@ -10,28 +10,36 @@ from PIL import Image
 
 _SIDE = 24
 _SAME_MARKS = 3  # steps of brightness between thumbnails
-_SAME_PHOTO = 8
+_SAME_PHOTO = 6
 
 
 class Look(NamedTuple):
     pictures: bytes  # a digest of the figures' pixels; empty when there are none
     thumbnail: NDArray[np.int16]  # of the page with its readable text rubbed out
     photo: bool
+    running: frozenset[int]  # which lines of the text are page numbers, footers and the like
 
 
-def make_look(textless: Image.Image, pictures: list[Image.Image], photo: bool) -> bytes:
+def make_look(
+    textless: Image.Image, pictures: list[Image.Image], photo: bool, running: list[int]
+) -> bytes:
     digest = hashlib.blake2b(digest_size=8)
     for picture in pictures:
         digest.update(picture.tobytes())
-    thumbnail = textless.resize((_SIDE, _SIDE), Image.Resampling.BOX).convert("RGB").tobytes()
-    return bytes([photo, bool(pictures)]) + digest.digest() + zlib.compress(thumbnail)
+    thumbnail = textless.resize((_SIDE, _SIDE), Image.Resampling.BOX).tobytes()
+    body = zlib.compress(thumbnail + np.array(running, "<u4").tobytes())
+    return bytes([photo, bool(pictures)]) + digest.digest() + body
 
 
 def read_look(look: bytes) -> Look:
-    if not look:
-        return Look(b"", np.zeros((_SIDE, _SIDE, 3), np.int16), False)
-    thumbnail = np.frombuffer(zlib.decompress(look[10:]), np.uint8).reshape(_SIDE, _SIDE, 3)
-    return Look(look[2:10] if look[1] else b"", thumbnail.astype(np.int16), bool(look[0]))
+    size = _SIDE * _SIDE * 3
+    body = zlib.decompress(look[10:]) if look else bytes(size)
+    return Look(
+        pictures=look[2:10] if look and look[1] else b"",
+        thumbnail=np.frombuffer(body[:size], np.uint8).reshape(_SIDE, _SIDE, 3).astype(np.int16),
+        photo=bool(look and look[0]),
+        running=frozenset(np.frombuffer(body[size:], "<u4").tolist()),
+    )
 
 
 def same_marks(first: Look, second: Look) -> bool:
@@ -42,7 +50,7 @@ def same_marks(first: Look, second: Look) -> bool:
 def same_photo(first: Look, second: Look) -> bool:
     """Holds across resizing and recompression."""
     difference = abs(first.thumbnail - second.thumbnail)
-    return bool(difference.max() <= _SAME_PHOTO and difference.mean() <= _SAME_PHOTO / 4)
+    return bool(difference.max() <= _SAME_PHOTO and difference.mean() <= _SAME_PHOTO / 3)
 
 
 def photo_words(look: Look) -> list[str]:

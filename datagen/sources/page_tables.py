@@ -43,14 +43,14 @@ def is_prose(lines: Boxes) -> Mask:
 
 def aligned_tables(cells: Boxes) -> Boxes:
     """Three or more rows in which three or more short pieces stand in the same columns."""
-    rows = [row for row in _rows(cells) if len(row) >= 3]
-    tables: list[list[Boxes]] = []
-    for row in rows:
-        if tables and _continues(tables[-1][-1], row):
-            tables[-1].append(row)
+    rows = [row for row in _rows(cells) if len(row) >= 3 and not _is_contents_entry(row)]
+    tables: list[list[Boxes]] = [[]]
+    for above, row in pairwise(rows):
+        if len(aligned := _aligned_cells(above, row)):
+            tables[-1].append(aligned)
         else:
-            tables.append([row])
-    return as_boxes([_around(np.concatenate(rows)) for rows in tables if len(rows) >= _MIN_ROWS])
+            tables.append([])
+    return as_boxes([_around(np.concatenate(t)) for t in tables if len(t) + 1 >= _MIN_ROWS])
 
 
 def ruled_tables(rules: Boxes, lines: Boxes, prose: Mask) -> Boxes:
@@ -88,14 +88,24 @@ def _rows(cells: Boxes) -> list[Boxes]:
     return np.split(cells, np.flatnonzero(steps > 0.3 * (cells[1:, 3] - cells[1:, 1])) + 1)
 
 
-def _continues(above: Boxes, row: Boxes) -> bool:
-    height = np.median(row[:, 3] - row[:, 1])
-    if row[:, 1].min() - above[:, 3].max() > 4 * height:
-        return False
+def _aligned_cells(above: Boxes, row: Boxes) -> Boxes:
+    """The cells of both rows that share an edge or a centre, if the rows are of one table."""
     left, right = row[:, None, 0] - above[:, 0], row[:, None, 2] - above[:, 2]
-    offset = np.minimum(np.minimum(abs(left), abs(right)), abs(left + right) / 2)
-    aligned = np.count_nonzero(offset.min(axis=1) <= 2)
-    return bool(aligned >= max(3, 0.6 * min(len(row), len(above))))
+    aligned = np.minimum(np.minimum(abs(left), abs(right)), abs(left + right) / 2) <= 2
+    near = row[:, 1].min() - above[:, 3].max() <= 4 * (row[:, 3] - row[:, 1]).mean()
+    if near and aligned.any(axis=1).sum() >= max(3, 0.6 * min(aligned.shape)):
+        return np.concatenate([row[aligned.any(axis=1)], above[aligned.any(axis=0)]])
+    return row[:0]
+
+
+def _is_contents_entry(row: Boxes) -> bool:
+    """A section's number, its title right after it, and far away a page number."""
+    if len(row) != 3:
+        return False
+    number, title, page = sorted(row.tolist())
+    height = title[3] - title[1]
+    short = max(number[2] - number[0], page[2] - page[0]) < 3 * height
+    return bool(short and title[0] - number[2] < 2 * height and page[0] - title[0] > 25 * height)
 
 
 def _around(boxes: Boxes) -> list[int]:

@@ -9,7 +9,7 @@ from datagen.sources.sheet import Line
 
 _CJK = re.compile("[\u3000-\u30ff\u3400-\u9fff\uac00-\ud7af\ufe10-\ufe4f\uff00-\uffef]")
 _UNMAPPED = re.compile("[\x00-\x08\x0b\x0e-\x1f\x7f-\x9f\ud800-\uf8ff\ufffd-\uffff]")
-_LEADER = re.compile(r"([^\w\s])(?: ?\1){3,}")
+_LEADER = re.compile(r"([.·…_*=#~+-])(?: ?\1){3,}")
 # Ligatures, and the joined forms of Arabic letters, match nothing that a person would type.
 _PRESENTATION_FORMS = re.compile("[\ufb00-\ufdff\ufe70-\ufefc\u2f00-\u2fd5]+")
 _LATIN_WORD = re.compile(r"[A-Za-z]{4,}")
@@ -40,15 +40,14 @@ def _is_below(column: Line, character: Line) -> bool:
     return overlaps and abs(top - column.box[3]) < bottom - top
 
 
-def tidy(text: str) -> str:
-    text = _PRESENTATION_FORMS.sub(lambda forms: unicodedata.normalize("NFKC", forms[0]), text)
-    lines = (line.strip() for line in _UNMAPPED.sub("", text).split("\n"))
-    return unicodedata.normalize("NFC", "\n".join(filter(None, lines)))
+def tidy(line: str) -> str:
+    line = _PRESENTATION_FORMS.sub(lambda forms: unicodedata.normalize("NFKC", forms[0]), line)
+    return unicodedata.normalize("NFC", " ".join(_UNMAPPED.sub("", line).split()))
 
 
 def is_garbled(text: str) -> bool:
     """Whether the fonts map their glyphs to characters other than those that they show."""
-    # A symbol font's bullets and leaders are unmapped on many a sound page.
+    # A symbol font's bullets are unmapped on many a sound page, so lone signs do not count.
     words = [word for word in _LEADER.sub(" ", text).split() if len(word) > 1]
     characters = "".join(words)
     if not characters:
