@@ -2,8 +2,10 @@
 
 import io
 import random
+import re
 from dataclasses import dataclass, field, replace
 
+import pytest
 from PIL import Image
 
 from datagen.export.source import Member, Provenance
@@ -64,3 +66,13 @@ def make_source(pages=10, images=False, scored=True, edition="first"):
         negatives = tuple(f"p{(n + step) % pages}" for step in (1, 2, 3))
         rows.append(Row(query, split, negatives, (4.0, 2.0, 1.0, 0.5) if scored else ()))
     return MemorySource(members, rows)
+
+
+def snippets(card):
+    return re.findall(r"^```python\n(.*?)^```", card, re.DOTALL | re.MULTILINE)
+
+
+@pytest.fixture(autouse=True)
+def datasets_cache(tmp_path, monkeypatch):
+    """Import this into a test module to keep `load_dataset` out of the user's cache."""
+    monkeypatch.setattr("datasets.config.HF_DATASETS_CACHE", tmp_path / "datasets-cache")

@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any
 
 import yaml
@@ -10,10 +10,11 @@ import yaml
 from datagen.export.formats import format_named
 from datagen.export.load import loading_lines
 from datagen.export.manifest import Config, Manifest
+from datagen.export.source import Provenance
 
 STARTING_MODELS = {
     "text": "sentence-transformers/all-MiniLM-L6-v2",
-    "image": "vidore/colqwen2-v1.0",
+    "image": "vidore/colqwen2-v1.0-hf",
 }
 
 _TRAINING = """\
@@ -35,9 +36,8 @@ trainer.train()"""
 
 
 def render_card(manifests: Sequence[Manifest], repo: str | None = None) -> str:
-    """The first export is the default config, and its provenance is the one told."""
+    """The first export is the default config."""
     first = manifests[0]
-    provenance = first.provenance
     languages = sorted({language for manifest in manifests for language in manifest.languages})
     sections = [
         f"---\n{_front_matter(manifests, languages)}---",
@@ -45,7 +45,7 @@ def render_card(manifests: Sequence[Manifest], repo: str | None = None) -> str:
         "Queries and the passages that answer them, made with datagen. "
         "The models below wrote, chose or scored the rows, so expect some wrong labels.",
         f"- Languages of the queries: {', '.join(map(_code, languages)) or 'not detected'}\n"
-        f"- Licence: {_code(provenance.license)}. The source documents keep their own terms.",
+        f"- Licence: {_code(first.provenance.license)}. The source documents keep their own terms.",
         "## Contents",
         _contents(manifests),
         "## Load",
@@ -54,12 +54,7 @@ def render_card(manifests: Sequence[Manifest], repo: str | None = None) -> str:
         "## Train",
         f"With `dataset` loaded from `{first.format}`:",
         _python(_training(first)),
-        "## Models",
-        _listing(provenance.models),
-        "## Settings",
-        _listing(provenance.settings),
-        "## Funnel",
-        _funnel(provenance.funnel),
+        *_method(manifests),
     ]
     return "\n\n".join(sections) + "\n"
 
@@ -120,6 +115,22 @@ def _training(manifest: Manifest) -> str:
         loss="MultiVectorDistillKLDivLoss" if scored else "MultiVectorMultipleNegativesRankingLoss",
         split=next(iter(rows.splits)),
     )
+
+
+def _method(manifests: Sequence[Manifest]) -> Iterator[str]:
+    """Formats that were exported at different times may not have been made the same way."""
+    parts: dict[str, Callable[[Provenance], str]] = {
+        "Models": lambda provenance: _listing(provenance.models),
+        "Settings": lambda provenance: _listing(provenance.settings),
+        "Funnel": lambda provenance: _funnel(provenance.funnel),
+    }
+    for title, render in parts.items():
+        yield f"## {title}"
+        versions: dict[str, list[str]] = {}
+        for manifest in manifests:
+            versions.setdefault(render(manifest.provenance), []).append(manifest.format)
+        for text, formats in versions.items():
+            yield f"For {', '.join(formats)}:\n\n{text}" if len(versions) > 1 else text
 
 
 def _funnel(funnel: Mapping[str, Mapping[str, Any]]) -> str:

@@ -6,6 +6,7 @@ somebody has edited it. Only files that a manifest lists are ever deleted.
 """
 
 import hashlib
+import json
 import os
 import re
 import shutil
@@ -44,7 +45,7 @@ def is_current(folder: Path) -> bool:
         read_manifest(folder)
     except (DatagenError, OSError):
         return False
-    return not (folder / _WORK).exists()
+    return not (folder / _WORK / "next").exists()
 
 
 @contextmanager
@@ -66,7 +67,7 @@ def staging(folder: Path) -> Iterator[Path]:
     finally:
         with suppress(OSError):
             _sweep(folder)
-            shutil.rmtree(work)
+            shutil.rmtree(work, ignore_errors=True)
         lock.release()
 
 
@@ -74,7 +75,8 @@ def publish(staged: Path, folder: Path, manifest: Manifest, card: str) -> None:
     text = card.encode(errors="replace")
     seal = _seal(text)
     (staged / CARD).write_bytes(text + _seal_line(seal))
-    (staged / _manifest_path(seal)).write_text(manifest.model_dump_json(indent=1), "utf-8")
+    listing = json.dumps(manifest.model_dump(), indent=1, ensure_ascii=False, default=str)
+    (staged / _manifest_path(seal)).write_bytes(listing.encode(errors="replace"))
     shards = [shard.path for shard in manifest.shards]
     # With no card to list them, `load_dataset` would read whichever shards had arrived so far.
     rest = [*shards, CARD] if (folder / CARD).exists() else [CARD, *shards]

@@ -66,11 +66,14 @@ dataset.set_transform(resolve_ids({{
 
 
 def _load(folder: Path, config: Config) -> "DatasetDict":
-    from datasets import load_dataset
+    from datasets import Dataset, DatasetDict
 
-    # `datasets` takes every path for a pattern.
-    files = {
-        split: [glob.escape(str(folder.resolve() / shard.path)) for shard in shards]
+    # `datasets` takes every path for a pattern. Unlike `load_dataset("parquet")`, `from_parquet`
+    # sends no download count over the network.
+    splits = {
+        split: Dataset.from_parquet(
+            [glob.escape(str(folder.resolve() / shard.path)) for shard in shards], split=split
+        )
         for split, shards in config.splits.items()
     }
-    return load_dataset("parquet", data_files=files)
+    return DatasetDict(splits)

@@ -71,7 +71,11 @@ class _SplitWriter:
 
     def _write_group(self) -> None:
         self._file = self._file or pq.ParquetWriter(
-            self._partial, self._schema, compression="zstd", write_page_index=True
+            self._partial,
+            self._schema,
+            compression="zstd",
+            write_statistics=False,
+            write_page_index=True,
         )
         columns = [list(column) for column in zip(*self._group, strict=True)]
         self._file.write_table(pa.table(columns, schema=self._schema))
