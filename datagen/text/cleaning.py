@@ -18,12 +18,13 @@ _MOST_PASSES = 4
 
 _LOOP = re.compile(r"(.{2,50}?)\1{3}|(.{8,80}?)\2{2}|([^\W\d])\3{9}")
 _DEBRIS = re.compile(
-    r"^(?:\[[^\]]*\]+|<[^>]*>+|\$?\{.*|【[^】]*】|\([^)]*\)|（[^）]*）|https?://\S+)[ ?？.。]*$"
-    r"|(?:\.\.\.|…)[ ?？]*$|\ufffd|[,，、]$"
+    r"^(?:\[[^\]]*\]+|<[^>]*>+|\$?\{.*\}|\{\W.*|【[^】]*】|\([^)]*\)|（[^）]*）|https?://\S+)[ ?？.。]*$"
+    r"|(?:\.\.\.|…)[ ?？]*$|\ufffd|,$"
 )
 _OPTIONS = re.compile(
-    r"(?<![A-Za-z0-9])\(?[aA][)）].{1,120}?(?<![A-Za-z0-9])\(?[bB][)）]|(?<!\w)A[.．] ?\w\w.{0,80}? B[.．]"
-    r"|^\(?[a-eA-E]\) |①.*②|_{3,}|[(（] +[)）]"
+    ".{1,120}?".join(rf"(?<![A-Za-z0-9(])\(?[{letter}{letter.upper()}][)）.．]" for letter in "abc")
+    + r"|[:：] ?\(?[aA]\).*[bB]\)|^A\. .* B\. |^\(?[a-eA-E]\) "
+    + r"|①.*②|_{3,}|(?<!\w)\( +\)|（\s*）"
 )
 
 
@@ -91,6 +92,8 @@ def _is_junk(query: str, phrases: Phrases) -> bool:
     letters = sum(map(str.isalpha, query))
     if letters < max(2, len(query) // 6) or _DEBRIS.search(query):
         return True
-    if any(any(map(str.isalpha, loop[0])) for loop in _LOOP.finditer(query.lower() + " ")):
-        return True
+    for loop in _LOOP.finditer(query.lower() + " "):
+        # A short run may be a value, such as ff:ff:ff:ff:ff:ff.
+        if len(loop[0]) > min(30, len(query) / 2) and any(map(str.isalpha, loop[0])):
+            return True
     return phrases.occur("placeholder", query) or phrases.occur("unfinished", query)

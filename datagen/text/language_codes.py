@@ -1,4 +1,4 @@
-"""ISO 639-1 codes, with their English names and the scripts they are written in."""
+"""ISO 639-1 codes, with their English names, scripts and commonest words."""
 
 import re
 
@@ -58,6 +58,27 @@ _ROWS = [
 ]
 NAMES = {code: name for code, name, _ in _ROWS}
 SCRIPTS = {code: frozenset(scripts.split()) for code, _, scripts in _ROWS}
+
+# Letter statistics are weak on a short question, and these words say what its frame is written in.
+# One that two of the languages share stands in both lists, and so counts for neither.
+_GRAMMAR_WORDS = {
+    "en": """what which who whom whose when where why how the does did were many much this that with
+        from would should have been they their its of is was are and""",
+    "de": """wie was wer wann warum wo welche welcher welches welchen welchem der die das den dem
+        des ist sind wird werden wurde wurden hat und von mit für im auf ein eine einer nicht
+        viele""",
+    "fr": """quel quelle quels quelles qui que qu quand où comment pourquoi combien le la les des du
+        de un une est sont et dans pour sur au aux il elle en se""",
+    "es": """qué cuál cuáles quién cómo cuándo dónde cuánto cuánta cuántos cuántas el la los las del
+        de un una es son fue y en por para con que se al""",
+    "it": """qual quale quali chi che cosa come quando dove perché quanto quanta quanti quante il la
+        le gli di del della dei delle nel nella un una è sono ha per con si da al e""",
+    "pt": """qual quais quem que como quando onde quanto quanta quantos quantas o os da dos das de
+        um uma é são foi em na por para com se não e""",
+    "nl": """wat welke wie wanneer waarom waar hoe hoeveel de het een van is was zijn wordt werd
+        heeft en voor met op niet die of""",
+}
+GRAMMAR_WORDS = {code: frozenset(words.split()) for code, words in _GRAMMAR_WORDS.items()}
 
 _OTHER_SPELLINGS = {
     "ar": "ara العربية",

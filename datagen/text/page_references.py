@@ -13,7 +13,9 @@ _ASIDE = (
     "<edge>(?:(?P<citation><citation>)|(?P<location><location>)|<opening>)"
     r"(?=\s?(?:[,，、:：;–—)）\]?？。!¿]|- |\.(?!\d)|$)| <opener><edge>)"
 )
-_WORD = re.compile(r"[\u3040-\u30ff\u3400-\u9fff]{1,3}|[^\W\u3040-\u30ff\u3400-\u9fff]+")
+_WORD = re.compile(
+    r"[ぁ-ゖ]{2,}|[\u30a0-\u30ff]+|[\u3400-\u9fff]{1,3}|[^\W\u3040-\u30ff\u3400-\u9fff]+"
+)
 _MOST_REFERENCES = 4
 
 
@@ -117,6 +119,6 @@ def _count_words(query: str, phrases: Phrases) -> tuple[int, int]:
     """How many words tell one page from another, and how many could be asked of any page."""
     rest, generic = phrases.whole("generic").subn(" ", query)
     words = _WORD.findall(phrases.whole("function").sub(" ", rest))
-    # A name is a subject by itself.
-    names = [word for word in words if phrases["<name>"].match(word) and not query.startswith(word)]
+    # A name is a subject by itself, even one made of common words.
+    names = phrases[r"(?<=[\w,] )<name>\w"].findall(query)
     return len(words) + len(names), generic

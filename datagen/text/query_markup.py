@@ -16,10 +16,10 @@ _THOUGHT_START = re.compile(rf"\s*[<\[◁]{_THOUGHT}[>\]▷]", re.IGNORECASE)
 _THOUGHT_END = re.compile(
     rf"[<\[◁]/{_THOUGHT}[>\]▷]|<\|channel\|>final<\|message\|>", re.IGNORECASE
 )
-# Joiners are spelling in Persian and Indic scripts, so they stay.
-_INVISIBLE = re.compile(
-    r"[\x00-\x08\x0e-\x1f\x7f\xad\u200b\u200e\u200f\u202a-\u202e\u2060\ufeff\ud800-\udfff]"
-)
+# Joiners stay, as Persian and Indic spelling needs them; so do direction marks where they matter.
+_RIGHT_TO_LEFT = re.compile(r"[\u0590-\u08ff]")
+_DIRECTION_MARK = re.compile(r"[\u200e\u200f]")
+_INVISIBLE = re.compile(r"[\x00-\x08\x0e-\x1f\x7f\xad\u200b\u202a-\u202e\u2060\ufeff\ud800-\udfff]")
 # A lone no-break or ideographic space is typography.
 _SPACES = re.compile(r"\s{2,}|[^\S \xa0\u202f\u3000]")
 _FENCE = re.compile(r"^(?:```|~~~)[a-z]*$")
@@ -60,7 +60,7 @@ _JSON_FIELD = re.compile(
     re.IGNORECASE,
 )
 _CLOSERS = {
-    '"': '"”', "'": "'", "“": '”“"', "”": "”", "„": '“”"', "‘": "’", "‚": "‘’", "«": "»", "»": "«",
+    '"': '"”', "'": "'", "“": '”“"', "”": '”"', "„": '“”"', "‘": "’", "‚": "‘’", "«": "»", "»": "«",
     "‹": "›", "「": "」", "『": "』", "＂": "＂",
 }  # fmt: skip
 _BRACKETS = {"[": "]", "(": ")", "{": "}", "<": ">", "（": "）", "【": "】"}
@@ -73,6 +73,8 @@ QUOTED = re.compile(
 def reply_lines(reply: str) -> list[str]:
     """The lines that follow any reasoning, with their spacing tidied."""
     reply = _INVISIBLE.sub("", reply)
+    if not _RIGHT_TO_LEFT.search(reply):
+        reply = _DIRECTION_MARK.sub("", reply)
     # Chat templates often supply the opening tag, so the closing one is what counts.
     reply = _THOUGHT_END.split(reply)[-1]
     if _THOUGHT_START.match(reply):
@@ -94,7 +96,7 @@ def undress(line: str, phrases: Phrases, *, listed: bool) -> str:
         for pattern in _INLINE:
             line = pattern.sub(r"\1", line)
         line = _unnumber(line.strip(), phrases, listed)
-        line = phrases["^<lead_in>"].sub("", line).strip()
+        line = phrases["^\u200f?<lead_in>"].sub("", line).strip()
         line = _unwrap(line, phrases).strip()
         if line == before:
             break

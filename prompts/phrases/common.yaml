@@ -10,6 +10,10 @@ name: |
   (?-i:[A-ZÀ-Þ])
 asking: |
   ^<opener>
+command: |
+  ^<request>
+question_ahead: |
+  <opener><edge>|[^?？]{0,300}[?？]
 clause_break: |
   [,;，、。]|\. | <joiner>\s
 
@@ -18,17 +22,22 @@ numeral: |
   (?:no\.? ?|nr\.? ?|n[.°º]{1,2} ?|#)?\d{1,2}
 query_label: |
   <label>(?: ?<numeral>)?(?: ?[(（][^()（）]{1,30}[)）])?\**\s?[:：]
-  <label> ?<numeral>(?:[.)](?!\d)| [-–—] (?=<asking>))|<label> [-–—] (?=<asking>)
+  <label> ?<numeral>[.)](?!\d)|<label>(?: ?<numeral>)? [-–—]\s
   [\[【]<label> ?<numeral>?[\]】][:：]?
-  q[.:：)](?![A-Z]\.)|q ?\d{1,2}[.)](?!\d)|q ?\d{1,2} ?[:：](?= ?(?:<asking>|.*[?？]))
+  q(?:\s?[:：]|[.)])(?![A-Z]\.)|q ?\d{1,2}[.)](?!\d)|q ?\d{1,2} ?[:：](?= ?<question_ahead>)
+  <initial>\d? ?[:.] (?=<opener><edge>)
 lead_in: |
-  <query_label>|<greeting>\s?[!.！。]\s?(?=<preamble>|<asking>|<query_label>|<greeting>|$)
+  <query_label>|<greeting>\s?[!.！。]\s?(?=<preamble>|<question_ahead>|<query_label>|<greeting>|$)
   (?:<greeting>\s?[,，、] ?)?<preamble>(?:\s?[:：]|[.。!！](?!\S)|。| (?=["“«„]))
-  <greeting>\s?[,，、:] ?(?=<asking>|<query_label>)
+  <greeting>\s?[,，、] ?(?=<opener><edge>|<query_label>)
+  <greeting>[,，、][^.!?。！？:：]{1,60}[.!。！] ?(?=<preamble>|<question_ahead>|<query_label>|$)
 answer_label: |
-  <answer>(?: ?<numeral>)?\s?[:：]\s?|a\d?[:：]\s?
+  <answer>(?: ?<numeral>)?\s?[:：]\s?|[ar]\d?\s?[:：]\s
 inline_answer: |
-  <answer>\s?[:：]
+  [-–—|] <answer>\s?[:：]
+# Tells a model's "I cannot read this image" from a user's "I cannot read my e-mail".
+about_task: |
+  (?=[^?？]*<edge><task><edge>|\W*$)(?:[^?？]*$|[^?？.]*\. [^?？]*<edge><you><edge>)
 framing: |
   (?:<label>(?: ?<numeral>)?|<greeting>|<preamble>)\W*$|<chatter><edge>
 afterword: |
@@ -36,9 +45,9 @@ afterword: |
 
 # References to the page
 number: |
-  [a-z]?\d{1,3}(?:[.\-–]\d{1,3}){0,2}(?:[a-z]|\([a-z]\))?|(?-i:[IVX]{2,4}|[A-HV])(?![\w-]|')
+  [a-z]?\d{1,3}(?:[.\-–]\d{1,3}){0,2}(?:[a-h]|\([a-z]\))?(?![-/+][a-z]| ?%)|(?-i:[IVX]{2,4}|[A-HV])(?![\w-]|')
 numbered: |
-  <counted>(?:\s|(?<=\.))<numeral_sign>?<number>(?: (?:<and>|&) <number>)?
+  (?<!\.)<counted>(?:\s|(?<=\.))<numeral_sign>?<number>(?: (?:<and>|&) <number>)?
 numeral_sign: |
   (?:no\.|nr\.|n[.°º]{1,2}|#) ?
 source: |
@@ -52,7 +61,7 @@ link: |
 determiner: |
   <the>|<this>
 described: |
-  (?:<given_before> ){0,2}(?:<numbered>|<source>)<detail>
+  (?:<given_before> |<nth> ){0,2}(?:<numbered>|<source>)<detail>
 cited: |
   (?:<determiner> ?)?(?:<described>|<section> \d{1,2}(?:\.\d{1,2}){0,2})|<earlier>
 place: |
@@ -72,7 +81,8 @@ inline: |
 stop: |
   (?=\s?(?:[,;:?.!)]|$)| (?:<continuation>|<shown>|<shows>)<edge>)
 pointed: |
-  <this> ?(?:<given_before> )?<source>|<numbered>
+  <this> ?(?:<given_before> )?<source>
+  (?=<name>)<numbered>|<numbered><stop>|(?:<link>|<determiner>|<according>) ?<numbered>
   <determiner> ?(?:<given_before> <source>|<source> <given_after><stop>)
   (?:<in_the>|<on_the>|<of_the>) ?(?:<given_before> <source>|<source> <given_after><stop>)
 mention: |
@@ -82,6 +92,9 @@ implied: |
   <shown> (?:(?:<in>|<on>|<by>) ?<the>|<in_the>|<on_the>) ?<source><stop>
   <the> ?<source> <shows>|<shows> <the> ?<source><stop>|<according> ?<cited><stop>
   <aspect>(?: <main>)? (?:<of> ?<the>|<of_the>) ?<source><stop>
+  <mentioned> (?:<in> ?<the>|<in_the>) ?<source><edge>(?! ?(?:<of>|<of_the>|<name>|\d))
+  <the> ?<thing> (?:(?:<in>|<on>) ?<the>|<in_the>) ?<page><edge>(?! ?(?:<of>|<of_the>))
+  (?:<the>|<in_the>|<of_the>) ?<nth> (?:<surface>|<counted>)<stop>
 dangling: |
   <this> ?<thing>
 vague: |

@@ -2,7 +2,7 @@
 
 # Nouns are capitalised too, so only acronyms are known to be names.
 name: |
-  (?-i:[A-ZÄÖÜ]{2})
+  (?-i:[A-ZÄÖÜ](?=[A-ZÄÖÜ]))
 ordinal: |
   \d+\. (?-i:[A-ZÄÖÜ])
 
@@ -24,7 +24,7 @@ chatter: |
 refusal: |
   ^(?:(?:es )?tut mir (?:\w+ )?leid|entschuldig\w+(?: sie)?[,.!]|ich bedauere|bedauerlicherweise|leider\b[^?]*$)
   als (?:ki|künstliche intelligenz|(?:ki-)?sprachmodell|ki-\w+),? (?:kann|bin|habe) ich
-  ^ich (?:kann|konnte|sehe|habe|bin|darf)\b[^?]*\b(?:nicht|keine?n?|nichts)\b[^?]*$|^(?:dabei|damit|dazu|hierzu) kann ich
+  ^ich (?:kann|konnte|sehe|habe|bin|darf)\b(?=[^?]*\b(?:nicht|keine?n?|nichts)\b)<about_task>|^(?:dabei|damit|dazu|hierzu) kann ich
   keine (?:\w+ )?(?:such)?(?:an)?frage (?:\w+ ){0,3}(?:erstell|generier|formulier|ableit|abgeleitet|möglich|stell|gestellt)\w*[^?]*$
   ^(?:die|das|der|diese[rs]?) (?:\w+ )?<page> (?:ist|scheint|enthält|wirkt)\b[^?]{0,30}(?:leer|unleserlich|unscharf|keine?n?|nicht)\b[^?]*$
   ^bitte (?:laden|stellen|senden) sie [^?]*<page> [^?]*(?:hoch|bereit|verfügung)|^es (?:gibt|liegen|liegt|wurde) (?:keine?n?|nicht genug)\b[^?]*$
@@ -51,6 +51,14 @@ follow_on: |
   bitte|(?:nenne|gib|geben|nennen|führe|führen)\b[^?]{0,30}(?:beispiele?|quellen|gründe)|begründen?|antworten? (?:sie|kurz|in)
 how_to: |
   wie (?:\w+ )(?:ich|man)|(?:kann|muss|soll|darf) (?:ich|man)
+or: |
+  oder
+task: |
+  <this>|das|dabei|damit|dazu|ihnen|dir|helfen|leider|\w*fragen?|<page>|<work>
+initial: |
+  f
+you: |
+  können sie|kannst du|könnten sie|könntest du
 
 # References to the page
 picture: |
@@ -111,6 +119,10 @@ inline: |
 shown: |
   gezeigt|dargestellt|erwähnt|genannt|beschrieben|aufgeführt|aufgelistet|abgebildet|angegeben|erläutert|behandelt
   ersichtlich|zu sehen|zu erkennen|veranschaulicht|hervorgehoben|diskutiert|vorgestellt|erklärt|angezeigt|ausgeführt|thematisiert
+mentioned: |
+  (?:erwähnt|genannt|beschrieben)
+nth: |
+  (?:erst|zweit|dritt|letzt|link|recht|ober|unter)e[nrs]?
 shows: |
   zeig(?:t|en)|sag(?:t|en)|beschreibt|erwähnt|nennt|veranschaulicht|stellt|behandelt|enthält|erklärt|empfiehlt|meint|schlägt|hervorgeht|verdeutlicht|zieht|ziehen|kommt|kommen
 continuation: |
@@ -135,6 +147,7 @@ dangling: |
 domain: |
   <counted> <number> (?:des (?!<source>)\w+|der \w*(?:ordnung|richtlinie|norm)|der (?-i:[A-Z]\w*[A-Z])\w*)
   auf der (?:\w+ )?seite (?:der|des|von)|(?:auf )?dieser seite des \w+|^was (?:ist|sind) (?:eine? \w+|(?!das|dies)\w+)(?=\?)
+  unterschied zwischen (?!de[mnr]|diese)\w+(?: \w+)? und
 function: |
   <question_word>|<request>|<the>|<this>|des|ein(?:e[rsmn]?)?|es|sie|er|man|sich|dies|hier|mir|ich|bitte|kurz|dazu|darüber
   ist|sind|war|waren|wird|werden|wurden?|hat|haben|hatte|gibt|geht|kann|können|lässt|lassen|lautet|lauten|handelt|steht|stehen

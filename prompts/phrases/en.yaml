@@ -24,10 +24,10 @@ chatter: |
   is there anything else|(?:this|the above) (?:question|query) (?:is|asks|targets|can|would|focuses)
   note:|\(note
 refusal: |
-  ^(?:I(?:'m| am) (?:\w+ )?(?:sorry|afraid)|sorry[,.!]|I apologi[sz]e|(?:my )?apologies[,.!]|unfortunately,)
+  ^(?:I(?:'m| am) (?:\w+ )?(?:sorry|afraid)|sorry[,.!]|I apologi[sz]e|(?:my )?apologies[,.!]|unfortunately\b[^?]*$)
   as an ai(?: language model| model| assistant)?,|as a (?:large )?language model,|^I(?:'m| am) (?:just |only )?an? (?:ai|language model|text-based)
-  ^(?:I|we)(?: can't| cannot| can not| won't| will not| couldn't| could not|(?:'m| am| was) (?:unable|not able) to) (?:\w+ )?(?:help|assist|generate|create|write|provide|produce|formulate|see|view|read|process|access|answer|comply|fulfil+|make|identify|determine|come up|do|find|extract|analy[sz]e|open)\b[^?]*$
-  ^I (?:don't|do not) (?:see|have|know)\b[^?]*$|^I (?:must|have to) decline
+  ^(?:I|we)(?: can't| cannot| can not| won't| will not| couldn't| could not|(?:'m| am| was) (?:unable|not able) to) (?:\w+ )?(?:help|assist|generate|create|write|provide|produce|formulate|see|view|read|process|access|answer|comply|fulfil+|make|identify|determine|come up|do|find|extract|analy[sz]e|open)<about_task>
+  ^I (?:don't|do not) (?:see|have|know)<about_task>|^I (?:must|have to) decline
   ^(?:unable to|cannot|can't|could not) (?:generate|create|write|formulate) (?:a |any )?(?:\w+ )?(?:question|query)
   no (?:\w+ )?(?:question|query|queries|questions) (?:can|could|is possible|generated|available)[^?]*$
   ^there(?: is|'s| are| isn't) (?:no|not enough|insufficient|nothing|enough) [^?]*(?:text|content|information|image|page|question|query)[^?]*$
@@ -45,7 +45,7 @@ unfinished: |
   ^<question_word> .*(?-i: (?:the|an|and|its|their))$|^what (?:is|are|was|were) the \w+ of$
 multiple_choice: |
   (?:which|what|who|each|one|any|all|none) (?:one )?(?:of|among) (?:the following|these (?:options|statements|choices)|the (?:options|statements|choices) (?:below|above|given|listed))
-  (?:all|none|which|both) of the (?:above|below)|^which of these|^true or false|true or false\W*$|^fill in the blanks?
+  (?:all|none|which|both) of the (?:above|below)|^which (?:one )?of these|^true or false|true or false\W*$|^fill in the blanks?
   (?:choose|select|pick|circle|mark) (?:the (?:correct|best|right) (?:answer|option|statement|choice)|all that apply)
   which (?:statement|option|answer|choice) (?:below|is (?:not )?(?:true|correct|false|incorrect))|the following (?:options|statements|choices)|^option [a-e]\b
 question_word: |
@@ -64,6 +64,12 @@ follow_on: |
   (?:explain|justify|support|show) your|explain (?:why|briefly|in detail)\W*$|elaborate\W*$
 how_to: |
   how (?:do|can|should|would|could) (?:I|you|we|one)|how to|(?:can|should) I
+or: |
+  or
+task: |
+  this|that|it|you|your|questions?|query|queries|requests?|answer|enough|<page>|<work>
+you: |
+  (?:could|can|would) you
 
 # References to the page
 picture: |
@@ -76,7 +82,7 @@ page: |
   (?:information|data|content|details|material)(?= <given_after>| (?:in|on|from) (?:this|the <counted>))
   (?<=this )(?:section|chapter|form|manual|guide|sheet|datasheet|presentation|paper|scan|list|file|plot|leaflet|letter|book)
 work: |
-  study|paper|authors?|writer|survey|research|information|data|content|manual|presentation|section|chapter|source|material|guide|datasheet
+  study|paper|authors?|writer|survey|research|information|data|content|manual|presentation|section|chapter|source|material|guide|datasheet|list|letter|form
 counted: |
   figures?|figs?\.?|tables?|tab\.|pages?|pp?\.|slide|chart|graph|diagram|exhibit|image|illustration
 section: |
@@ -102,25 +108,29 @@ of: |
 by: |
   by|from
 according: |
-  according to|as per|per
+  (?:according to|based on) what (?:is|was) <shown> (?:in|on)|according to|as per|per
 based: |
   based (?:(?:only|solely) )?(?:on|upon)|on the basis of|with reference to|judging (?:by|from)|referring to
 see: |
   see(?: also)?|refer to|cf\.|source:
 starting: |
-  from|using|given|looking at|considering|in light of|after reading|in reference to|going by|regarding|in the context of|in|drawing on
+  from|using|given|looking at|considering|in light of|after reading|in reference to|going by|with (?:respect|regard) to|regarding|in the context of|in|drawing on
 as: |
   as(?: (?:is|was|can be))?
 shown: |
   shown|mentioned|described|listed|depicted|discussed|presented|illustrated|displayed|pictured|stated
   outlined|indicated|referenced|referred to|highlighted|featured|seen|visible|noted|cited|explained
   given|provided|reported|specified|detailed|summari[sz]ed|covered|represented|plotted|defined|named
+mentioned: |
+  mentioned|discussed|depicted|described|referred to|referenced|pictured
+nth: |
+  first|second|third|last|left|right|top|bottom|upper|lower
 shows: |
   shows?|says?|depicts?|illustrates?|mentions?|describes?|discuss(?:es)?|suggests?|indicates?|represents?
   reveals?|conveys?|tells?|explains?|concludes?|argues?|recommends?|highlights?|summari[sz]es?|implies|imply
   states|lists|displays|presents|provides?|compares?|claims?|proposes?|means?|covers?|contains?|focus(?:es)? on|refers? to
 continuation: |
-  is|are|was|were|do|does|did|has|have|had|can|will|would|should|must|about|for|regarding|and|in|on|during|between
+  is|are|was|were|do|does|did|has|have|had|can|will|would|should|must|\w{3,}ed(?=\?| (?:in|by|to)\b)|about|for|regarding|and|in|on|during|between
 copula: |
   is|are|was|were|there|appears?|included|found|used|located|happening|written|of|to|about|with|see|find
 main: |
@@ -144,6 +154,7 @@ needs_page: |
   in the (?:first|second|third|last|top|bottom) (?:row|column|paragraph|panel)(?=\?)
   the (?:authors?|writer)'s? (?:main )?(?:view|opinion|argument|point|conclusion|purpose|stance|claim)s?(?! in)
   (?:do|does|did) the (?:authors?|researchers|study|paper) (?:use|find|think|believe|reach|draw|make|examine|investigate)\b(?!.*(?-i:[A-Z]))
+  ^(?:what|which|how many)\b.* in the (?:box|list|equation)(?=\?)|^the <page> is (?:about|an?)\b[^?]*\.$
 dangling: |
   <this> <thing>|(?:about|of|by|does|is|are|do) (?:this|these)(?=\?| (?:mean|show|about|work|used|for|important)\b)
 domain: |
@@ -151,6 +162,8 @@ domain: |
   <counted> <number> (?:of|in) (?:the )?(?-i:[A-Z]|\d{4})\w*|page (?:1|one) (?:of|on) (?:google|search)|(?:rank|ranking) on page 1
   ^what (?:is|are) (?:an? \w+(?: \w+)?|(?!the|this|these|it|that|they|shown)\w+)(?=\?)
   (?-i:(?<=[a-z] )This [A-Z]\w+)|this (?:keyword|pointer)
+  (?:and|but) <opener>\b[^?]{0,30} this (?:data|information|content|material|research)
+  differences? between (?:an? )?(?!the|this|these)\w+(?: \w+)? and|^what is (?!<function>\b|<shown>|being|going|happening)\w+ \w+(?=\?)
 function: |
   <question_word>|<request>|an?|the|this|these|that|those|it|its|they|them|their|there|here|s|t|me|you|we|I|us
   is|are|was|were|be|been|being|do|does|did|has|have|had|can|could|will|would|should|may|please|briefly
@@ -161,3 +174,4 @@ common: |
   years?|months?|country|countries|regions?|groups?|people|things?|details|differences?|relationship|steps?|examples?
   revenue|sales|share|change|changed?|time|period|used|appears?|happening|going|learn|learned|seen?|written|important
   words?|labels?|entries|entry|participants|sample|size|wrote|published|drawn|inferred|best|increase|decrease|many|left|right
+  one|two|three|four|five|respondents|agreed|tallest|shortest|longest|segment|slice|signed|target|infer|language|observed?|conclude

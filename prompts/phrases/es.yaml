@@ -17,7 +17,7 @@ chatter: |
 refusal: |
   ^(?:lo (?:siento|lamento)|lamento|(?:disculpa|disculpe|perdón|perdona)[,.]|(?:lamentablemente|desafortunadamente|por desgracia)\b[^?]*$)
   como (?:una? )?(?:ia|inteligencia artificial|modelo(?: de lenguaje| de ia)?(?: de ia)?|asistente(?: de ia| virtual)?),? no
-  ^no (?:puedo|soy capaz|veo|logro|tengo (?:acceso|suficiente|la capacidad|información)|me es posible|hay (?:suficiente|texto|contenido|información)|dispongo|he podido)\b[^?]*$
+  ^no (?:puedo|soy capaz|veo|logro|tengo|me es posible|hay|dispongo|he podido)\b<about_task>
   (?:imposible|no es posible|no se puede) (?:generar|formular|crear|redactar|elaborar|extraer) (?:una |ninguna )?(?:pregunta|consulta)
   ^(?:<the>|<this>) <page> (?:\w+ )?(?:(?:está|es|parece)\b[^?]{0,30}(?:vací[ao]|en blanco|ilegible|borros[ao])|no (?:contiene|tiene))\b[^?]*$
   ^(?:por favor,? |¿(?:puedes|podrías) )(?:proporciona|sube|envía|comparte|proporcionar|subir|enviar) (?:una?|otra|<the>) <page>
@@ -41,6 +41,12 @@ follow_on: |
   por favor|(?:proporcion[ae]|da|dé|cit[ae]|incluy[ae]|pon)\b[^?]{0,30}(?:ejemplos?|fuentes|detalles)|(?:justifica|justifique|razona) (?:tu|su|la)|respond[ae]|sé (?:breve|específico)
 how_to: |
   cómo (?:puedo|hago|se puede|\w+(?:ar|er|ir))|puedo|debo
+task: |
+  <this>|es[ot]o?|ayudar\w*|responder|preguntas?|consultas?|solicitud|<page>|<work>
+initial: |
+  p
+you: |
+  puedes|podrías?
 
 # References to the page
 picture: |
@@ -80,6 +86,7 @@ of_the: |
 by: |
   por
 according: |
+  (?:según|de acuerdo con) lo (?:que (?:se )?<shows>|<shown>)(?: en)?
   según (?:lo |se )?(?:<shown>|<shows>)(?: en| por)?|según|de acuerdo (?:con|al?)|conforme al?
 based: |
   (?:con base|basándose|basándote|basad[oa]) en|en base al?|(?:a partir|sobre la base|a la luz|a la vista) del?|con referencia al?
@@ -92,6 +99,10 @@ as: |
 shown: |
   (?:mostrad|mencionad|indicad|descrit|ilustrad|citad|enumerad|listad|representad|presentad|tratad|señalad|expuest|explicad|detallad)[ao]s?|visibles?
   se (?:muestra|menciona|indica|describe|ilustra|cita|enumera|representa|presenta|ve|observa|trata|aborda|explica|discute)n?|aparecen?
+mentioned: |
+  (?:mencionad|citad|descrit)[ao]s?|se (?:menciona|describe|cita)n?
+nth: |
+  primera?|segund[ao]|tercera?|últim[ao]
 shows: |
   (?:muestra|indica|representa|ilustra|menciona|describe|explica|dice|afirma|trata|habla|opina|presenta|sugiere|recomienda|contiene|concluye|revela|señala|propone)n?
 continuation: |
@@ -115,6 +126,7 @@ dangling: |
 domain: |
   <counted> <number> (?:del|de la|de) (?-i:[A-Z]|código|decreto|reglamento|ley|norma)\w*|página [45]0\d
   ^¿?qué es una? \w+(?=\?)
+  diferencia entre (?:una? )?\w+ y
 function: |
   <question_word>|<request>|<the>|<this>|una?|unos|unas|lo|se|sus?|esto|eso|que|aquí|me|nos
   es|son|era|fue|fueron|ser|está|están|hay|ha|han|tienen?|tuvo|pueden?|de|del|al?|en|sobre|para|por|con|entre|y|e|o|no|más|menos|tod[ao]s

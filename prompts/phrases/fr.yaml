@@ -20,7 +20,7 @@ chatter: |
 refusal: |
   ^(?:je suis (?:\w+ )?(?:désolée?|navrée?)|désolée?\s?[,.!]|navrée?,|je m'excuse|je regrette|toutes mes excuses|malheureusement\b[^?]*$)
   en tant qu(?:'ia|'intelligence artificielle|'assistant(?: ia)?|e modèle(?: de langage| d'ia| linguistique)?),? je
-  ^je (?:ne (?:peux|suis|vois|parviens|dispose|pourrai)|n'(?:ai|arrive)|suis (?:incapable|dans l'impossibilité))\b[^?]*$
+  ^je (?:ne (?:peux|suis|vois|parviens|dispose|pourrai)|n'(?:ai|arrive)|suis (?:incapable|dans l'impossibilité))\b<about_task>
   (?:impossible|pas possible) (?:de|d'en) (?:générer|formuler|créer|poser|rédiger|tirer) (?:une|de) (?:question|requête)|aucune (?:question|requête) (?:\w+ )?(?:ne|n'|possible)[^?]*$
   ^(?:<the>|<this>) ?<page> (?:\w+ )?(?:(?:est|semble|paraît)\b[^?]{0,30}(?:vide|blanche|vierge|illisible|floue?)|ne (?:contient|comporte))\b[^?]*$
   ^(?:veuillez|merci de|pourriez-vous) (?:me )?(?:fournir|envoyer|partager|joindre) (?:une?|<the>) ?(?:autre )?<page>|^il n'y a (?:pas|aucune?)\b[^?]*$
@@ -45,6 +45,12 @@ follow_on: |
   veuillez|merci de|(?:donne|cite|fournisse|illustre)z?\b[^?]{0,30}(?:exemples?|sources|détails)|justifiez?|répond(?:s|ez)|soyez
 how_to: |
   comment (?:\w+(?:er|ir|re)|puis-je|peut-on)|(?:puis|dois)-je
+or: |
+  ou
+task: |
+  <this>|cela|vous|aider|répondre|questions?|requêtes?|demande|<page>|<work>
+you: |
+  (?:pouvez|pourriez)-vous|peux-tu
 
 # References to the page
 picture: |
@@ -84,7 +90,7 @@ of_the: |
 by: |
   par
 according: |
-  selon|d'après|suivant|conformément (?:à|aux?)
+  (?:selon|d'après) ce (?:que <shows>|qui est <shown> dans)|selon|d'après|suivant|conformément (?:à|aux?)
 based: |
   (?:sur la base|à partir|au vu|à la lumière|compte tenu) (?:de|du|des)|en (?:se|vous|te) (?:basant|fondant|appuyant) sur|basée? sur|en (?:se|vous) référant (?:à|aux?)
 see: |
@@ -98,6 +104,10 @@ citation: |
   <as> ?(?:(?:<shown>|voit|voir) (?:(?:<in>|<on>|<by>|en|au) <cited>|<earlier>)|<shows> <cited>)
 shown: |
   (?:montr|mentionn|indiqu|présent|représent|illustr|cit|évoqu|list|énumér|abord|affich|expliqu|précis|trait|expos|détaill)ée?s?|décrite?s?|visibles?
+mentioned: |
+  (?:mentionn|cit|évoqu)ée?s?|décrite?s?
+nth: |
+  premi(?:er|ère)|deuxième|seconde?|troisième|derni(?:er|ère)
 shows: |
   (?:montr|indiqu|représent|illustr|présent|mentionn|expliqu|suggèr|révèl|recommand|trait|parl|pens|abord|propos|tir)e(?:nt)?|dit|disent|décrit|contient|conclut
 continuation: |
@@ -121,6 +131,7 @@ dangling: |
 domain: |
   <counted> <number> (?:du|de la|de l'|de) ?(?-i:[A-Z]|code|décret|règlement|loi|norme)\w*|page [45]0\d|(?:sur|à) la carte(?=\s?\?)
   ^qu'est-ce qu(?:'une?|e l[ae]|e l') ?\w+(?=\s?\?)
+  différence entre une? \w+ et
 function: |
   <question_word>|<request>|<the>|<this>|une?|des|du|de|d|l|qu|s|t|y|n|c|il|ils|elles?|on|se|sa|son|ses|leurs?|cela|ceci|ici|vous|nous|moi
   est|sont|était|été|être|a|ont|peut|agit|fait|à|aux?|en|dans|sur|pour|par|avec|entre|et|ou|ne|pas|plus|moins|tous|toutes

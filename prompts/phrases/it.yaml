@@ -17,7 +17,7 @@ chatter: |
 refusal: |
   ^(?:mi (?:di)?spiace|(?:sono )?spiacente|mi scuso|scusa[,.]|chiedo scusa|(?:purtroppo|sfortunatamente)\b[^?]*$)
   (?:come|in quanto|essendo un'?) ?(?:ia|intelligenza artificiale|modello(?: linguistico| di linguaggio| di ia)?|assistente(?: ia)?),? non
-  ^non (?:posso|riesco|sono in grado|vedo|ho (?:accesso|abbastanza|informazioni)|mi è possibile|ci sono|c'è)\b[^?]*$
+  ^non (?:posso|riesco|sono in grado|vedo|ho (?:accesso|abbastanza|informazioni)|mi è possibile|ci sono|c'è)\b<about_task>
   (?:impossibile|non è possibile) (?:generare|formulare|creare|ricavare|scrivere) (?:una |alcuna )?(?:domand[ae]|query)|nessuna domanda (?:può|possibile)
   ^(?:<the>|<this>) ?<page> (?:\w+ )?(?:(?:è|sembra|appare|risulta)\b[^?]{0,30}(?:vuot[ao]|bianca|illeggibile|sfocat[ao])|non contiene)\b[^?]*$
   ^(?:per favore,? |puoi |potresti )(?:fornisci|carica|fornire|caricare|inviare) (?:un[a']?|<the>) ?<page>
@@ -41,6 +41,14 @@ follow_on: |
   per favore|si prega|(?:fornisci|fai|cita|includi|riporta)\b[^?]{0,30}(?:esempio?|fonti|dettagli)|(?:motiva|giustifica) la|rispondi
 how_to: |
   come (?:si \w+|posso|faccio|\w+(?:are|ere|ire))|posso|devo
+or: |
+  o|oppure
+task: |
+  <this>|aiutar\w+|rispondere|domand[ae]|query|richiesta|<page>|<work>
+initial: |
+  d
+you: |
+  puoi|potresti
 
 # References to the page
 picture: |
@@ -95,6 +103,10 @@ as: |
   (?:così )?come(?: si (?:vede|evince|nota|legge))?
 shown: |
   (?:mostrat|menzionat|indicat|riportat|descritt|illustrat|citat|elencat|rappresentat|raffigurat|presentat|trattat|discuss|evidenziat|spiegat|specificat|espost)[aoei]|visibil[ei]
+mentioned: |
+  (?:menzionat|citat|descritt|raffigurat)[aoei]
+nth: |
+  (?:prim|second|terz|ultim)[ao]
 shows: |
   (?:mostr|indic|rappresent|illustr|raffigur|riport|menzion|spieg|afferm|parl|tratt|pens|present|evidenzi|raccomand)a(?:no)?|dic(?:e|ono)|descrive|contiene|suggerisce|conclude|sostiene
 continuation: |
@@ -118,6 +130,7 @@ dangling: |
 domain: |
   <counted> <number> <of_the> ?(?-i:[A-Z]|codice|decreto|regolamento|legge|norma)\w*|pagina [45]0\d|(?-i:[Tt]abella [A-H])\b
   ^(?:che )?cos'è (?:un[ao']?) ?\w+(?=\?)
+  differenza tra (?:un[ao]? )?\w+ e
 function: |
   <question_word>|<request>|<the>|<this>|<of_the>|<in_the>|<on_the>|<to>|<by>|un[ao]?|l|c|d|si|ci|ne|suo|sua|loro|ciò|qui|mi
   è|sono|era|stat[aoei]|essere|ha|hanno|viene|vengono|può|possono|di|in|su|per|con|tra|fra|ed?|o|non|più|meno|tutt[ei]
