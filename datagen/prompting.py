@@ -27,6 +27,16 @@ class Prompts:
             known = ", ".join(sorted(values)) or "none"
             raise UsageError(f"Prompt {name}: {error}. Its variables are: {known}.") from error
 
+    def check(self) -> None:
+        """A misnamed file would be passed over in silence."""
+        shipped = {path.relative_to(PROMPTS).as_posix() for path in PROMPTS.rglob("*.jinja")}
+        own = jinja2.FileSystemLoader(self._folder or []).list_templates()
+        if not shipped & set(own):
+            raise UsageError(
+                f"generate.prompts: {self._folder} should be a folder that holds one of "
+                f"{', '.join(sorted(shipped))}."
+            )
+
     def digest(self) -> str:
         """Changes when any template does."""
         folders = [PROMPTS, self._folder] if self._folder else [PROMPTS]

@@ -25,6 +25,7 @@ class Outcome(NamedTuple):
     state: State = "kept"
     reason: str = ""  # a short snake_case name, counted in the funnel
     detail: str = ""  # for the user: which file or value, and what to do about it
+    value: float | None = None  # the figure that decided it, such as a rank
 
 
 @dataclass(frozen=True, slots=True)
@@ -64,6 +65,8 @@ class Loaded:
     passages: tuple[Passage, ...] = ()
     lost: tuple[Outcome, ...] = ()  # pages, or the whole file, that gave no passage
     last: bool = True  # nothing more will come from this file
+    # The JPEGs of passages that cannot be rendered later, such as those of a streamed table.
+    images: Mapping[str, bytes] = field(default_factory=dict)
 
 
 @dataclass(frozen=True, slots=True)
@@ -83,6 +86,7 @@ class Query:
     language: str | None = None
     style: str = "question"
     number: int = 0  # among its page's queries
+    metadata: Mapping[str, Any] = field(default_factory=dict)  # the user's own id, for `mine`
 
     @property
     def id(self) -> str:
@@ -108,3 +112,4 @@ class Row:
     split: Split
     negatives: tuple[str, ...] = ()
     scores: tuple[float, ...] = ()  # the positive's, then each negative's; empty with no teacher
+    similarities: tuple[float, ...] = ()  # each negative's score as a candidate

@@ -1,0 +1,178 @@
+"""The commands and their options."""
+
+import json
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any, Literal
+
+import typer
+from typer import Argument, Option
+
+from datagen.errors import DatagenError, UsageError
+
+if TYPE_CHECKING:
+    from datagen.recipe import Recipe
+    from datagen.watch import Watcher
+
+app = typer.Typer(
+    help="Turn PDFs and other documents into retrieval training data.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+
+Run = Annotated[Path, Argument(metavar="RUN", help="A run folder.")]
+Out = Annotated[Path, Option(metavar="RUN", help="The run folder to start, resume or extend.")]
+Sources = Annotated[
+    list[str] | None,
+    Argument(metavar="[SOURCE]...", help="Folders, files or URLs, in place of the recipe's."),
+]
+RecipeName = Annotated[str, Option(metavar="NAME|FILE", help="A shipped recipe or a YAML file.")]
+Model = Annotated[
+    str | None,
+    Option(
+        metavar="PROVIDER:NAME",
+        help="openai:, gemini:, ollama: or local:. Default: a small model, in process.",
+    ),
+]
+BaseUrl = Annotated[str | None, Option(metavar="URL", help="An OpenAI-compatible server.")]
+Language = Annotated[
+    str | None, Option(metavar="CODE", help="Of the queries. Default: each page's own.")
+]
+MaxPages = Annotated[int | None, Option(metavar="N", help="An even sample. Default: all pages.")]
+Set = Annotated[
+    list[str] | None,
+    Option("--set", metavar="KEY=VALUE", help="Override a recipe key: mine.negatives=7."),
+]
+AsJson = Annotated[bool, Option("--json", help="Print JSON.")]
+
+
+def _recipe(name: str, assignments: list[str] | None, options: dict[str, Any]) -> "Recipe":
+    from datagen.recipe import load_recipe, parse_overrides
+
+    given = {key: value for key, value in options.items() if value not in (None, [])}
+    return load_recipe(name, {**given, **parse_overrides(assignments or [])})
+
+
+def _run_recipe(
+    sources: list[str] | None,
+    name: str,
+    model: str | None,
+    base_url: str | None,
+    language: str | None,
+    max_pages: int | None,
+    assignments: list[str] | None,
+) -> "Recipe":
+    options = {
+        "sources": sources,
+        "generate.model": model,
+        "generate.base_url": base_url,
+        "language": language,
+        "sample.max_pages": max_pages,
+    }
+    return _recipe(name, assignments, options)
+
+
+@contextmanager
+def _watched(out: Path) -> Iterator["Watcher"]:
+    """Draws progress, and at the end what came of it, also when the run stops early."""
+    from datagen.cli.display import Bars
+    from datagen.cli.summary import show_result, show_status
+    from datagen.pipeline.status import status
+    from datagen.store.database import FolderError
+
+    try:
+        with Bars() as bars:
+            yield bars
+    except KeyboardInterrupt:
+        raise DatagenError("Interrupted. The same command continues the run.") from None
+    except DatagenError as error:
+        if not isinstance(error, UsageError | FolderError):
+            show_status(status(out))
+        raise
+    show_result(out)
+
+
+@app.command()
+def run(
+    out: Out,
+    sources: Sources = None,
+    recipe: RecipeName = "default",
+    model: Model = None,
+    base_url: BaseUrl = None,
+    language: Language = None,
+    max_pages: MaxPages = None,
+    until: Annotated[str | None, Option(metavar="STAGE", help="Stop after this stage.")] = None,
+    assignments: Set = None,
+) -> None:
+    """Make a dataset. The same command resumes and extends it."""
+    settings = _run_recipe(sources, recipe, model, base_url, language, max_pages, assignments)
+    from datagen.pipeline import line
+
+    with _watched(out) as watcher:
+        line.run(settings, out, until, watcher)
+
+
+@app.command()
+def status(run: Run, as_json: AsJson = False) -> None:
+    """Show what each stage kept and dropped, and what was spent."""
+    from datagen.cli.summary import show_status
+    from datagen.pipeline.status import status
+
+    if as_json:
+        typer.echo(json.dumps(status(run), indent=2))
+    else:
+        show_status(status(run))
+
+
+@app.command()
+def export(
+    run: Run,
+    format: Annotated[str, Option(metavar="F", help="pairs, n-tuple, distillation or ids.")],
+    modality: Annotated[
+        Literal["image", "text"] | None, Option(help="Default: images, if all passages have one.")
+    ] = None,
+    to: Annotated[Path | None, Option(metavar="DIR", help="Default: RUN/export/F.")] = None,
+) -> None:
+    """Write a finished run in one format."""
+    from datagen.cli.summary import show_export
+    from datagen.export.formats import format_named
+    from datagen.pipeline.exporting import export_format
+    from datagen.store.folder import open_run
+
+    format_named(format)
+    with open_run(run) as folder:
+        show_export(export_format(folder, format, modality, to))
+
+
+@app.command()
+def push(
+    run: Run,
+    repo: Annotated[str, Argument(metavar="REPO", help="OWNER/NAME on the Hugging Face Hub.")],
+    public: Annotated[bool, Option("--public", help="Allow a public repo.")] = False,
+) -> None:
+    """Upload the run's exports as one Hub dataset, private by default."""
+    from datagen.export import hub
+    from datagen.pipeline.exporting import current_exports
+    from datagen.store.folder import open_run
+
+    with open_run(run) as folder:
+        hub.check_push(repo)
+        typer.echo(f"Pushed to {hub.push(current_exports(folder), repo, public=public)}")
+
+
+@app.command()
+def recipes(name: Annotated[str | None, Argument(metavar="[NAME]")] = None) -> None:
+    """List the shipped recipes, or print one to copy and edit."""
+    from datagen.recipe import shipped_recipes
+
+    shipped = {key: path.read_text("utf-8") for key, path in shipped_recipes().items()}
+    if name is None:
+        for key, text in shipped.items():
+            typer.echo(f"{key:<14} {text.splitlines()[0].removeprefix('# ')}")
+    elif name in shipped:
+        typer.echo(shipped[name], nl=False)
+    else:
+        raise UsageError(f"There is no recipe {name!r}. Choose from: {', '.join(shipped)}.")

@@ -1,0 +1,90 @@
+"""What the commands print when they end."""
+
+from collections import Counter
+from collections.abc import Mapping
+from itertools import islice
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import typer
+
+from datagen.cli.display import printable
+
+if TYPE_CHECKING:
+    from datagen.export.source import Member
+    from datagen.export.write import Exported
+
+_PROBLEMS = 10
+
+
+def say(text: str = "") -> None:
+    typer.echo(printable(text))
+
+
+def _counted(counts: Mapping[str, float]) -> str:
+    return ", ".join(f"{name} {count:,}" for name, count in counts.items())
+
+
+def show_status(status: Mapping[str, Any]) -> None:
+    say(f"\n{'stage':<9}{'in':>9}{'kept':>9}{'seconds':>9}  dropped")
+    for name, stage in status["stages"].items():
+        unfinished = {
+            state.upper(): stage[state] for state in ("failed", "pending") if stage[state]
+        }
+        counts = f"{stage['in']:>9,}{stage['kept']:>9,}{stage['seconds']:>9,.1f}"
+        say(f"{name:<9}{counts}  {_counted({**stage['dropped'], **unfinished})}".rstrip())
+    say()
+    titles = {"sample": "Pages", "split": "Split", "mine": "Candidates removed"}
+    for name, title in titles.items():
+        notes = dict(status["stages"].get(name, {}).get("notes", {}))
+        short = notes.pop("short rows", 0)
+        if notes:
+            say(f"{title}: {_counted(notes)}")
+        if short:
+            say(f"Short of negatives, and so only in pairs: {short:,}")
+    if (spend := status["spend"])["requests"]:
+        cost = f"${spend['cost']:,.4f}" if spend["cost"] else "no known cost"
+        tokens = f"{spend['input_tokens']:,} tokens in, {spend['output_tokens']:,} out"
+        say(f"Spent: {spend['requests']:,} requests, {tokens}, {cost}")
+    for problem in status["problems"][:_PROBLEMS]:
+        say(f"! {problem}")
+    if len(status["problems"]) > _PROBLEMS:
+        say(f"! and {len(status['problems']) - _PROBLEMS:,} more: see datagen status --json")
+    if any(stage["failed"] for stage in status["stages"].values()):
+        say("The same command retries what failed.")
+
+
+def show_result(out: Path) -> None:
+    from datagen.export.load import loading_snippet
+    from datagen.export.write import is_current
+    from datagen.pipeline.exporting import FinishedRun
+    from datagen.pipeline.status import status_of
+    from datagen.store.folder import open_run
+
+    with open_run(out, lock=False) as folder:
+        status = status_of(folder)
+        show_status(status)
+        if not status["finished"]:
+            return
+        run = FinishedRun(folder)
+        for row in islice(run.rows(), 3):
+            say(f"\nquery     {row.query.text}")
+            say(f"positive  {_place(run.member(row.query.passage_id))}")
+            for negative in row.negatives[:1]:
+                say(f"negative  {_place(run.member(negative))}")
+        paths = [p for f in run.recipe.export.formats if is_current(p := folder.export_path(f))]
+        say(f"\nWrote {', '.join(map(str, paths))}. To load it:\n\n{loading_snippet(paths[0])}")
+
+
+def _place(member: "Member") -> str:
+    text = " ".join(member.passage.text.split())
+    return f"{member.source} #{member.passage.page}" + (f": {text[:60]}…" if text else "")
+
+
+def show_export(exported: "Exported") -> None:
+    from datagen.export.load import loading_snippet
+
+    say(f"Wrote {exported.folder} with {exported.modality} passages: {_counted(exported.rows)}")
+    if exported.left_out:
+        say(f"Left out: {_counted(Counter(exported.left_out.values()))}")
+    say(f"\n{loading_snippet(exported.folder)}")

@@ -1,0 +1,85 @@
+"""Where a model name points, and which key may go there."""
+
+import os
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
+from urllib.parse import urlsplit
+
+from datagen.errors import UsageError
+
+if TYPE_CHECKING:
+    from openai import OpenAI
+
+_OPENAI = "https://api.openai.com/v1"
+# The address, and the variable that holds the key.
+_PROVIDERS = {
+    "openai": (_OPENAI, "OPENAI_API_KEY"),
+    "gemini": ("https://generativelanguage.googleapis.com/v1beta/openai", "GEMINI_API_KEY"),
+    "voyage": ("https://api.voyageai.com/v1", "VOYAGE_API_KEY"),
+    "ollama": ("http://localhost:11434/v1", None),
+}
+
+
+@dataclass(frozen=True, slots=True)
+class Address:
+    provider: str | None
+    model: str
+    url: str = field(repr=False)
+    key_env: str | None
+
+    @property
+    def host(self) -> str:
+        """For messages: without any password in the URL."""
+        return urlsplit(self.url).netloc.rpartition("@")[2]
+
+    @property
+    def key(self) -> str:
+        return os.environ.get(self.key_env or "", "").strip()
+
+    def client(self, timeout: float, retries: int = 0) -> "OpenAI":
+        import openai
+
+        if self.key_env and not self.key:
+            raise UsageError(f"{self.model} needs a key: set the variable {self.key_env}.")
+        if not (self.key.isascii() and self.key.isprintable()):
+            raise UsageError(f"{self.key_env} holds characters that no key has. Copy it again.")
+        client = openai.OpenAI(
+            base_url=self.url,
+            api_key=self.key or "none",  # the client refuses an empty one
+            timeout=openai.Timeout(timeout, connect=10),
+            max_retries=retries,
+        )
+        if self.key_env != "OPENAI_API_KEY":
+            client.organization = client.project = None
+        return client
+
+    def quote(self, message: object) -> str:
+        """A server's words, shortened, without the key that some echo."""
+        text = " ".join(str(message).split())
+        return (text.replace(self.key, "***") if self.key else text)[:300]
+
+
+def is_remote(model: str, base_url: str | None) -> bool:
+    return bool(base_url) or model.partition(":")[0] in _PROVIDERS
+
+
+def resolve(model: str, base_url: str | None, key_env: str | None) -> Address:
+    prefix, _, name = model.partition(":")
+    provider = prefix if name and prefix in _PROVIDERS else None
+    if not (provider or base_url):
+        raise UsageError(
+            f"The model {model!r} names no provider. Write openai:NAME, gemini:NAME, ollama:NAME "
+            "or local:NAME, or give the server's address with --base-url."
+        )
+    url, own_env = _PROVIDERS.get(provider or "", ("", None))
+    openai_url = os.environ.get("OPENAI_BASE_URL") or _OPENAI
+    url = (base_url or (openai_url if provider == "openai" else url)).rstrip("/")
+    if not url.startswith(("http://", "https://")):
+        raise UsageError("base_url must start with http:// or https://: http://localhost:8000/v1")
+    if provider in ("openai", None):
+        trusted = url in (_OPENAI, openai_url.rstrip("/"))
+        needed = url == _OPENAI or "OPENAI_API_KEY" in os.environ
+        own_env = "OPENAI_API_KEY" if trusted and needed else None
+    if key_env and not (key_env.isidentifier() and len(key_env) < 36):
+        raise UsageError("api_key_env takes the name of a variable, not the key itself.")
+    return Address(provider, name if provider else model, url, key_env or own_env)

@@ -1,0 +1,1 @@
+"""Runs the stages in a line over a run folder, redoing only what has changed."""

@@ -1,0 +1,56 @@
+"""Keeps a chat model busy, and stops without losing a reply."""
+
+from collections.abc import Callable, Generator, Iterable, Sequence
+from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
+from functools import partial
+from itertools import islice
+from typing import TypeVar
+
+from datagen.models.endpoint import RequestFailed
+from datagen.models.generator import Ask
+from datagen.pipeline.job import Job
+from datagen.pipeline.models import ChatModel
+
+_Item = TypeVar("_Item")
+_Result = TypeVar("_Result")
+
+
+def ask_all(
+    job: Job,
+    model: ChatModel,
+    items: Iterable[_Item],
+    work: Callable[[Sequence[_Item], Ask], _Result],
+) -> Generator[tuple[list[_Item], _Result | RequestFailed], None, None]:
+    """Each batch of items with its result, as they finish. Close it to stop early."""
+    ask = partial(job.folder.replies.ask, model)
+    waiting = iter(items)
+    batches = iter(lambda: list(islice(waiting, model.batch_size)), [])
+    if model.concurrency == 1 and model.prefills:  # in process, where Ctrl-C loses nothing paid
+        yield from ((batch, work(batch, ask)) for batch in batches)
+        return
+    running: dict[Future[_Result], list[_Item]] = {}
+    pool = ThreadPoolExecutor(model.concurrency)
+    try:
+        while True:
+            # A few wait in the queue, so that a thread that finishes need not wait for this one.
+            for batch in islice(batches, model.concurrency * 5 // 4 - len(running)):
+                running[pool.submit(work, batch, ask)] = batch
+            if not running:
+                return
+            for future in wait(running, return_when=FIRST_COMPLETED).done:
+                error = future.exception()
+                result = error if isinstance(error, RequestFailed) else future.result()
+                yield running.pop(future), result
+    finally:
+        job.models.budget.stopping.set()
+        if sum(future.running() for future in running):
+            job.watcher.say("Stopping once the requests in flight are answered and saved.")
+        pool.shutdown(cancel_futures=True)
+        job.models.budget.stopping.clear()
+
+
+def spend_note(job: Job) -> str:
+    requests, spent = job.folder.replies.requests, job.models.budget.spent
+    if not requests:
+        return ""
+    return f"{requests:,} requests" + (f", ${spent:,.4f}" if spent else "")

@@ -1,0 +1,174 @@
+"""The export step, and a finished run as exports see it."""
+
+from collections.abc import Iterator
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from datagen.errors import DatagenError
+from datagen.export.source import Member, Provenance
+from datagen.export.write import Exported, NoRows, is_current, write_export
+from datagen.pipeline.job import Job, Step
+from datagen.recipe import Recipe
+from datagen.records import Outcome, Row, SourceFile, Split, content_id
+from datagen.settings import Modality
+from datagen.store.folder import RunFolder
+
+# The only settings that leave the run: none can hold a key, an address, a path or a user's text.
+_PUBLISHED: dict[str, Any] = {
+    "language": True,
+    "seed": True,
+    "sample": True,
+    "generate": {"queries_per_page", "styles", "languages", "temperature"},
+    "filter": True,
+    "split": {"test"},
+    "mine": True,
+}
+
+
+class FinishedRun:
+    def __init__(self, folder: RunFolder) -> None:
+        self.folder = folder
+        self.recipe = Recipe.model_validate(folder.recall("recipe"))
+        self.stages: list[str] = folder.recall("stages")
+        self.negatives = self.recipe.mine.negatives
+
+    @cached_property
+    def _sides(self) -> dict[str, Split]:
+        return self.folder.passages.members()
+
+    @cached_property
+    def _files(self) -> dict[str, SourceFile]:
+        return self.folder.passages.files()
+
+    def rows(self) -> Iterator[Row]:
+        return self.folder.queries.rows()
+
+    def members(self) -> Iterator[Member]:
+        return map(self.member, self._sides)
+
+    def member(self, passage_id: str) -> Member:
+        passage = self.folder.passages.get(passage_id)
+        file = self._files[passage.file_id]
+        return Member(passage, self._sides[passage_id], file.name, file.url, file.fetched)
+
+    def image(self, passage_id: str) -> bytes:
+        return self.folder.image_path(passage_id, self.recipe.sample.max_pixels).read_bytes()
+
+    def provenance(self) -> Provenance:
+        recipe = self.recipe
+        models = {
+            "generator": _public_name(recipe.generate.model) if "generate" in self.stages else "",
+            "embedder": _public_name(recipe.embedder.model),
+            "teacher": " + ".join(map(_public_name, recipe.score.model)),
+        }
+        settings = {}
+        for key, value in recipe.model_dump(mode="json", include=_PUBLISHED).items():
+            if not isinstance(value, dict):
+                settings[key] = value
+            elif key in self.stages:
+                settings.update({f"{key}.{name}": inner for name, inner in value.items()})
+        settings["mine.sampling_strategy"] = recipe.mine.strategy
+        return Provenance(
+            {role: name for role, name in models.items() if name},
+            {key: value for key, value in settings.items() if value not in (None, {})},
+            self.folder.stages.funnel(self.stages[:-1]),
+            recipe.export.license,
+        )
+
+
+def _public_name(model: str) -> str:
+    """Of a model that is a path, here or on a server, only the last part."""
+    name = model.removeprefix("local:").replace("\\", "/").rstrip("/")
+    is_path = name.count("/") > 1 or name.startswith(("/", "~", ".")) or ":/" in name
+    return name.rpartition("/")[2] if is_path or Path(name).is_dir() else name
+
+
+def finished(folder: RunFolder) -> FinishedRun:
+    stages = folder.recall("stages") or ["load", "export"]
+    for stage in stages[:-1]:
+        if not folder.stages.is_done(stage):
+            raise DatagenError(
+                f"{folder.path} has not finished the {stage} stage. "
+                "Repeat the command that made it, without --until, to continue."
+            )
+    return FinishedRun(folder)
+
+
+def export_format(
+    folder: RunFolder, format: str, modality: Modality | None = None, to: Path | None = None
+) -> Exported:
+    run = finished(folder)
+    if to:
+        return write_export(run, format, to, modality or run.recipe.export.modality)
+    written = folder.recall("exports") or {}
+    folder.remember("exports", {**written, format: {"modality": modality, "of": None}})
+    exported = write_export(
+        run, format, folder.export_path(format), modality or run.recipe.export.modality
+    )
+    folder.remember("exports", {**written, format: {"modality": modality, "of": _state(run)}})
+    return exported
+
+
+def refresh(folder: RunFolder, format: str) -> Path:
+    """The format's folder in the run, written again unless it is up to date."""
+    entry = (folder.recall("exports") or {}).get(format, {})
+    path = folder.export_path(format)
+    if entry.get("of") != _state(finished(folder)) or not is_current(path):
+        export_format(folder, format, entry.get("modality"))
+    return path
+
+
+def current_exports(folder: RunFolder) -> list[Path]:
+    """Of the recipe's formats and those exported by hand, the ones that have rows."""
+    by_hand = [f for f in folder.recall("exports") or () if folder.export_path(f).exists()]
+    paths, empty = [], None
+    for format in dict.fromkeys([*finished(folder).recipe.export.formats, *by_hand]):
+        try:
+            paths.append(refresh(folder, format))
+        except NoRows as error:
+            empty = error
+    if empty and not paths:
+        raise empty
+    return paths
+
+
+def _state(run: FinishedRun) -> str:
+    files = [(f.id, f.name, f.url) for f in run.folder.passages.files().values()]
+    export = run.recipe.export
+    return content_id(run.folder.stages.digest("score"), files, export.modality, run.provenance())
+
+
+def _export(job: Job) -> list[Outcome]:
+    """Formats exported by hand are kept up to date too, so that none holds stale rows."""
+    folder, asked = job.folder, job.recipe.export.formats
+    by_hand = {f: e for f, e in (folder.recall("exports") or {}).items() if f not in asked}
+    left_out, empty = [], []
+    with job.watcher.bar("export", len(asked) + len(by_hand)) as bar:
+        for format in [*asked, *by_hand]:
+            try:
+                if format in asked:
+                    left_out.append(export_format(folder, format).left_out)
+                elif folder.export_path(format).exists():
+                    refresh(folder, format)
+            except NoRows as error:
+                empty.append(error)
+                left_out += [error.left_out] * (format in asked)
+            bar.advance()
+    for problem in empty:
+        job.watcher.say(str(problem))
+    return [
+        Outcome(id, "dropped", left_out[0][id]) if all(id in o for o in left_out) else Outcome(id)
+        for id in folder.stages.kept("score")
+    ]
+
+
+def _is_stale(job: Job) -> bool:
+    written, state = job.folder.recall("exports") or {}, _state(FinishedRun(job.folder))
+    return any(
+        written.get(format, {}).get("of") != state or not is_current(job.folder.export_path(format))
+        for format in job.recipe.export.formats
+    )
+
+
+EXPORT = Step("export", lambda job: job.recipe.export, _export, _is_stale)

@@ -1,0 +1,93 @@
+"""The filter and split steps."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+
+from datagen.pipeline.job import Job, Step
+from datagen.pipeline.loading import find_sources, identify, read_files
+from datagen.pipeline.pools import shelves
+from datagen.records import Outcome, Query, SourceFile
+from datagen.stages.filter import check_broad, miss_their_page, repeats
+from datagen.stages.split import assign_sides, leaks
+
+
+def _filter(job: Job) -> Iterator[Outcome]:
+    settings, models, clean = job.recipe.filter, job.models, job.folder.stages.kept("clean")
+    by_language: dict[str | None, list[Query]] = defaultdict(list)
+    for query in job.folder.queries.all():
+        if query.id in clean:
+            by_language[query.language].append(query)
+    outcomes: dict[str, Outcome] = {}
+
+    def alive(queries: list[Query]) -> list[Query]:
+        return [q for q in queries if q.id in clean and outcomes[q.id].state == "kept"]
+
+    def drop(query: Query, reason: str, detail: str = "") -> None:
+        dropped = outcomes[query.id]._replace(state="dropped", reason=reason)
+        outcomes[query.id] = dropped._replace(detail=query.text + detail)
+
+    for language, queries in by_language.items():
+        embed = models.embed(models.embedder([language]))
+        outcomes.update({o.item: o for o in check_broad(queries, embed, settings.top_k)})
+    for shelf in shelves(job, job.folder.stages.kept("sample")) if settings.own_page else ():
+        embedder = models.embedder(shelf.languages)
+        contents = {
+            page.id: content
+            for page in shelf.passages
+            if (content := (embedder.takes_images and job.image(page)) or page.text)
+        }
+        queries = alive(shelf.queries)
+        for query in miss_their_page(queries, shelf.passages, contents, models.embed(embedder)):
+            drop(query, "own_page_not_found")
+    for language, queries in by_language.items() if settings.duplicates else ():
+        twins = repeats(alive(queries), models.embed(models.embedder([language])))
+        for query in (query for query in queries if query.id in twins):
+            drop(query, "duplicate_query", f" (repeats: {twins[query.id].text})")
+    return iter(outcomes.values())
+
+
+def _excluded_files(job: Job) -> list[SourceFile]:
+    return identify(job, find_sources(job.recipe.split.exclude, job.folder.path))[0]
+
+
+def _split(job: Job) -> list[Outcome]:
+    store, recipe = job.folder.passages, job.recipe
+    passages = list(store.kept_by("sample"))
+    sides = assign_sides(passages, store.sides(), recipe.split.test, recipe.seed)
+    store.add_sides(sides)
+    if not recipe.split.test:
+        sides = dict.fromkeys(sides, "train")
+    train = [passage for passage in passages if sides[passage.id] == "train"]
+    test = [passage for passage in passages if sides[passage.id] == "test"]
+    files = _excluded_files(job)
+    for outcome in read_files(job, files):
+        job.watcher.say(f"split.exclude: {outcome.detail}")
+    excluded = [passage for file in files for passage in store.of_file(file.id)]
+
+    languages = sorted({passage.language for passage in passages + excluded}, key=str)
+    embed = job.models.embed(job.models.embedder(languages))
+    names = {file.id: file.name for file in [*store.files().values(), *files]}
+    dropped = {
+        id: (f"{verb}_{kind}_page", f"{verb} {names[twin.file_id]}, page {twin.page}")
+        for kind, held_out in (("test", test), ("excluded", excluded))
+        for id, (verb, twin) in leaks(train, held_out, embed).items()
+    }
+    members = {id: side for id, side in sides.items() if id not in dropped}
+    store.set_members(members)
+    job.notes.update(f"{side} pages" for side in members.values())
+    kept = job.folder.stages.kept("filter")
+    return [
+        Outcome(query.id, "dropped", *dropped[query.passage_id])
+        if query.passage_id in dropped
+        else Outcome(query.id)
+        for query in job.folder.queries.all()
+        if query.id in kept
+    ]
+
+
+def _split_inputs(job: Job) -> object:
+    return job.recipe.split.test, [file.id for file in _excluded_files(job)]
+
+
+FILTER = Step("filter", lambda job: (job.recipe.filter, job.recipe.embedder), _filter)
+SPLIT = Step("split", _split_inputs, _split)

@@ -1,0 +1,45 @@
+"""What every step is given, and what a step is."""
+
+from collections import Counter
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+from typing import NamedTuple
+
+from datagen.pipeline.models import Models
+from datagen.prompting import Prompts
+from datagen.recipe import Recipe
+from datagen.records import Outcome, Passage
+from datagen.store.folder import RunFolder
+from datagen.watch import Watcher
+
+
+@dataclass
+class Job:
+    recipe: Recipe
+    folder: RunFolder
+    watcher: Watcher
+    notes: Counter[str] = field(default_factory=Counter)  # the running step's own counts
+
+    @cached_property
+    def models(self) -> Models:
+        return Models(self.recipe, self.folder, self.watcher)
+
+    @cached_property
+    def prompts(self) -> Prompts:
+        return Prompts(self.recipe.generate.prompts)
+
+    def image(self, passage: Passage) -> Path | None:
+        if not passage.has_image:
+            return None
+        return self.folder.image_path(passage.id, self.recipe.sample.max_pixels)
+
+
+class Step(NamedTuple):
+    """A stage, joined to the run folder."""
+
+    name: str
+    inputs: Callable[[Job], object]  # all that its result depends on, but for the step before
+    work: Callable[[Job], Iterable[Outcome]]
+    stale: Callable[[Job], bool] = lambda job: False  # something outside the database has changed

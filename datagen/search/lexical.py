@@ -1,0 +1,77 @@
+"""BM25 for any language."""
+
+import re
+from collections.abc import Callable, Iterable, Sequence
+from functools import cache
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+# Scripts written without spaces, or with particles joined to their words: matched by letter pairs.
+_UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
+_WORD = re.compile(rf"([{_UNSPACED}]+)|([^\W_{_UNSPACED}]+)")
+
+
+@cache
+def _stemmer(language: str | None) -> Callable[[list[str]], list[str]]:
+    import Stemmer
+
+    try:
+        return Stemmer.Stemmer(language or "").stemWords  # type: ignore[no-any-return]
+    except KeyError:
+        return list
+
+
+def terms(text: str, language: str | None) -> list[str]:
+    words, pairs = [], []
+    for unspaced, word in _WORD.findall(text.casefold()):
+        if word:
+            words.append(word)
+        else:
+            pairs += [unspaced[i : i + 2] for i in range(max(1, len(unspaced) - 1))]
+    return _stemmer(language)(words) + pairs
+
+
+class LexicalIndex:
+    def __init__(self, texts: Iterable[str], language: str | None) -> None:
+        import bm25s
+        from scipy import sparse
+
+        self._language = language
+        self._columns: dict[str, int] = {"": 0}  # bm25s cannot index a corpus without any term
+        documents = [
+            [self._columns.setdefault(t, len(self._columns)) for t in terms(text, language) or [""]]
+            for text in texts
+        ]
+        index = bm25s.BM25()
+        index.index((documents, dict(self._columns)), show_progress=False)
+        found = index.scores
+        # A passage a row, holding each of its terms' BM25 weight.
+        self.weights: Any = sparse.csc_array(
+            (found["data"], found["indices"], found["indptr"]),
+            shape=(len(documents), len(found["indptr"]) - 1),
+        ).tocsr()
+
+    def encode(self, queries: Sequence[str]) -> Any:
+        """A sparse row a query, marking its terms."""
+        from scipy import sparse
+
+        rows = [
+            sorted({self._columns[t] for t in terms(query, self._language) if t in self._columns})
+            for query in queries
+        ]
+        columns = np.array([column for row in rows for column in row], dtype=np.int32)
+        starts = np.cumsum([0, *map(len, rows)])
+        return sparse.csr_array(
+            (np.ones(len(columns), np.float32), columns, starts),
+            shape=(len(rows), self.weights.shape[1]),
+        )
+
+    def scores(self, queries: Sequence[str]) -> NDArray[np.float32]:
+        """Every query against every passage."""
+        return np.asarray((self.weights @ self.encode(queries).T).toarray().T, dtype=np.float32)
+
+    def pair_scores(self, queries: Sequence[str], passages: Sequence[int]) -> NDArray[np.float32]:
+        products = self.encode(queries).multiply(self.weights[np.asarray(passages, dtype=int)])
+        return np.asarray(products.sum(axis=1), dtype=np.float32)

@@ -1,0 +1,80 @@
+"""Vectors and teacher scores, cached per item."""
+
+import hashlib
+import sqlite3
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any, TypeVar
+
+import numpy as np
+
+from datagen.models.embedder import Content, Embedder, Role, Vectors
+from datagen.models.teacher import Pair, Teacher
+from datagen.watch import Watcher
+
+_Item = TypeVar("_Item")
+# Each chunk is saved whole, so after a kill the rest is batched, and so rounded, as before.
+_CHUNK = 256
+
+
+def _key(*parts: str) -> str:
+    return hashlib.sha256("\0".join(parts).encode(errors="replace")).hexdigest()[:24]
+
+
+class ModelCache:
+    def __init__(self, database: sqlite3.Connection) -> None:
+        self._database = database
+
+    def embed(
+        self, embedder: Embedder, contents: Sequence[Content], role: Role, watcher: Watcher
+    ) -> Vectors:
+        keys = [
+            _key(embedder.name, role, *(["", item] if isinstance(item, str) else [item.name]))
+            for item in contents
+        ]
+
+        def compute(items: list[Content]) -> list[bytes]:
+            return [vector.tobytes() for vector in embedder.embed(items, role)]
+
+        self._fill("vectors", keys, contents, compute, watcher, f"embed {role} texts")
+        vectors = np.empty((0, 0), np.float32)
+        for index, blob in enumerate(self._read("vectors", keys)):
+            if not index:
+                vectors = np.empty((len(keys), len(blob) // 4), np.float32)
+            vectors[index] = np.frombuffer(blob, np.float32)
+        return vectors
+
+    def score(self, teacher: Teacher, pairs: Sequence[Pair], watcher: Watcher) -> list[float]:
+        keys = [_key(teacher.name, *pair) for pair in pairs]
+        self._fill("scores", keys, pairs, teacher.score, watcher, "teacher")
+        return list(self._read("scores", keys))
+
+    def _fill(
+        self,
+        table: str,
+        keys: Sequence[str],
+        items: Sequence[_Item],
+        compute: Callable[[list[_Item]], Sequence[Any]],
+        watcher: Watcher,
+        label: str,
+    ) -> None:
+        known = f"SELECT 1 FROM {table} WHERE key = ?"
+        missing = [
+            (key, item)
+            for key, item in dict(zip(keys, items, strict=True)).items()
+            if not self._database.execute(known, (key,)).fetchone()
+        ]
+        if not missing:
+            return
+        # Texts of one length share a batch with the least padding.
+        missing.sort(key=lambda entry: -len(str(entry[1])))
+        with watcher.bar(label, len(missing)) as bar:
+            for start in range(0, len(missing), _CHUNK):
+                chunk = dict(missing[start : start + _CHUNK])
+                values = zip(chunk, compute(list(chunk.values())), strict=True)
+                with self._database:
+                    self._database.executemany(f"REPLACE INTO {table} VALUES (?, ?)", values)
+                bar.advance(len(chunk))
+
+    def _read(self, table: str, keys: Sequence[str]) -> Iterator[Any]:
+        query = f"SELECT * FROM {table} WHERE key = ?"
+        return (self._database.execute(query, (key,)).fetchone()[1] for key in keys)

@@ -1,0 +1,89 @@
+"""A run folder: its lock, its databases and its pictures."""
+
+import json
+import sqlite3
+from collections.abc import Iterator
+from contextlib import ExitStack, closing, contextmanager
+from pathlib import Path
+from typing import Any
+
+from filelock import FileLock, Timeout
+
+from datagen.errors import UsageError
+from datagen.store.cache import ModelCache
+from datagen.store.database import FolderError, connect
+from datagen.store.passages import PassageStore
+from datagen.store.progress import StageStore
+from datagen.store.queries import QueryStore
+from datagen.store.replies import ReplyStore
+from datagen.store.schema import SCHEMA
+
+DATABASE = "run.sqlite"
+
+
+class RunFolder:
+    def __init__(self, path: Path, database: sqlite3.Connection, replies: ReplyStore) -> None:
+        self.path, self.replies, self._database = path, replies, database
+        self.stages = StageStore(database)
+        self.passages = PassageStore(database)
+        self.queries = QueryStore(database)
+        self.cache = ModelCache(database)
+
+    def remember(self, key: str, value: Any) -> None:
+        with self._database:
+            self._database.execute("REPLACE INTO meta VALUES (?, ?)", (key, json.dumps(value)))
+
+    def recall(self, key: str) -> Any:
+        row = self._database.execute("SELECT value FROM meta WHERE key = ?", (key,)).fetchone()
+        return row and json.loads(row[0])
+
+    def image_path(self, passage_id: str, max_pixels: int) -> Path:
+        return self.path / "images" / passage_id[:2] / f"{passage_id}-{max_pixels}.jpg"
+
+    def save_image(self, passage_id: str, max_pixels: int, data: bytes) -> None:
+        path = self.image_path(passage_id, max_pixels)
+        path.parent.mkdir(parents=True, exist_ok=True)
+        partial = path.with_suffix(".partial")
+        partial.write_bytes(data)
+        partial.replace(path)
+
+    def export_path(self, format: str) -> Path:
+        return self.path / "export" / format
+
+    def copy_database(self, folder: Path) -> None:
+        with closing(sqlite3.connect(folder / DATABASE)) as copy:
+            self._database.backup(copy)
+
+
+def is_run_folder(path: Path) -> bool:
+    return (path / DATABASE).is_file()
+
+
+@contextmanager
+def open_run(
+    path: Path, *, create: bool = False, lock: bool = True, wait: bool = False
+) -> Iterator[RunFolder]:
+    """Without `lock` it is for reading, beside a run that may be going on.
+
+    `wait` lets the processes of a distributed training job take their turns.
+    """
+    if not create and not is_run_folder(path):
+        raise UsageError(f"{path} is not a run folder. Give the --out folder of `datagen run`.")
+    if path.is_file():
+        raise UsageError(f"{path} is a file. --out takes a folder.")
+    try:
+        with ExitStack() as stack:
+            path.mkdir(parents=True, exist_ok=True)
+            if lock:
+                stack.enter_context(FileLock(path / "lock", timeout=600 if wait else 0))
+            database = stack.enter_context(closing(connect(path / DATABASE, SCHEMA, "NORMAL")))
+            yield RunFolder(path, database, stack.enter_context(closing(ReplyStore(path))))
+    except Timeout:
+        raise FolderError(
+            f"Another datagen process is using {path}. Wait for it, or choose another --out."
+        ) from None
+    except (OSError, sqlite3.DatabaseError) as error:
+        raise FolderError(
+            f"Could not read or write: {error}. Check the free space and the permissions of "
+            f"{path}, then run the same command again. Saved replies are kept."
+        ) from error

@@ -1,0 +1,111 @@
+"""Which stages are done, under which inputs, and what became of every item."""
+
+import hashlib
+import json
+import sqlite3
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import Any
+
+from datagen.records import Outcome, State
+
+
+class StageStore:
+    def __init__(self, database: sqlite3.Connection) -> None:
+        self._database = database
+
+    def is_settled(self, stage: str, key: str) -> bool:
+        """Done under these inputs, with nothing left to retry."""
+        if self._get(stage, "key") != key or not self.is_done(stage):
+            return False
+        unsettled = "SELECT 1 FROM outcomes WHERE stage = ? AND state IN ('failed', 'pending')"
+        return not self._database.execute(unsettled, (stage,)).fetchone()
+
+    def is_done(self, stage: str) -> bool:
+        return bool(self._get(stage, "done"))
+
+    def digest(self, stage: str) -> str:
+        """Changes when the stage's inputs or outcomes do."""
+        return str(self._get(stage, "digest"))
+
+    def notes(self, stage: str) -> dict[str, Any]:
+        return dict(json.loads(self._get(stage, "notes") or "{}"))
+
+    def begin(self, stage: str, key: str, later: Sequence[str]) -> None:
+        with self._database:
+            if self._get(stage, "key") != key:
+                self._forget([stage, *later])
+            self._database.execute(
+                "INSERT INTO stages VALUES (?, ?, '', 0, 0, '{}') "
+                "ON CONFLICT DO UPDATE SET done = 0",
+                (stage, key),
+            )
+
+    def record(self, stage: str, outcomes: Iterable[Outcome], *, replace: bool = False) -> None:
+        with self._database:
+            if replace:
+                self._database.execute("DELETE FROM outcomes WHERE stage = ?", (stage,))
+            self._database.executemany(
+                "REPLACE INTO outcomes VALUES (?, ?, ?, ?, ?, ?)",
+                ((stage, *outcome) for outcome in outcomes),
+            )
+
+    def finish(
+        self, stage: str, later: Sequence[str], seconds: float, notes: Mapping[str, Any]
+    ) -> None:
+        digest = hashlib.sha256(self._get(stage, "key").encode())
+        items = "SELECT item || state FROM outcomes WHERE stage = ? ORDER BY item"
+        for (item,) in self._database.execute(items, (stage,)):
+            digest.update(item.encode())
+        with self._database:
+            if digest.hexdigest() != self.digest(stage):
+                self._forget(later)
+            self._database.execute(
+                "UPDATE stages SET digest = ?, done = 1, seconds = seconds + ?, notes = ? "
+                "WHERE name = ?",
+                (digest.hexdigest(), seconds, json.dumps(notes), stage),
+            )
+
+    def outcomes(self, stage: str, state: State) -> Iterator[Outcome]:
+        rows = self._database.execute(
+            "SELECT item, state, reason, detail, value FROM outcomes "
+            "WHERE stage = ? AND state = ? ORDER BY item",
+            (stage, state),
+        )
+        return (Outcome(*row) for row in rows)
+
+    def kept(self, stage: str) -> set[str]:
+        return {outcome.item for outcome in self.outcomes(stage, "kept")}
+
+    def any_kept(self, stage: str) -> bool:
+        return next(self.outcomes(stage, "kept"), None) is not None
+
+    def funnel(self, stages: Sequence[str]) -> dict[str, dict[str, Any]]:
+        """What the first stage that has not started will get is pending there."""
+        funnel, waiting = {}, 0
+        for stage in stages:
+            counts: dict[str, Any] = {"in": 0, "kept": 0, "dropped": {}, "failed": 0, "pending": 0}
+            rows = self._database.execute(
+                "SELECT state, reason, count(*) FROM outcomes WHERE stage = ? "
+                "GROUP BY 1, 2 ORDER BY 3 DESC, 2",
+                (stage,),
+            ).fetchall()
+            for state, reason, count in rows or [("pending", "", waiting)]:
+                counts["in"] += count
+                if state == "dropped":
+                    counts["dropped"][reason] = count
+                else:
+                    counts[state] += count
+            funnel[stage], waiting = counts, counts["kept"]
+        return funnel
+
+    def seconds(self, stage: str) -> float:
+        return float(self._get(stage, "seconds") or 0)
+
+    def _get(self, stage: str, column: str) -> Any:
+        found = self._database.execute(f"SELECT {column} FROM stages WHERE name = ?", (stage,))
+        return next(found, [None])[0]
+
+    def _forget(self, stages: Sequence[str]) -> None:
+        names = [(stage,) for stage in stages]
+        self._database.executemany("DELETE FROM stages WHERE name = ?", names)
+        self._database.executemany("DELETE FROM outcomes WHERE stage = ?", names)
