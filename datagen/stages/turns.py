@@ -1,48 +1,170 @@
 """Asking a model that is too small for JSON: short plain turns, with checks choosing the reply."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
-from datagen.models.generator import Ask, Request
+from datagen.models.generator import Ask, Reply, Request
 from datagen.prompting import Prompts
 from datagen.records import Draft, Page, Query
 from datagen.settings import EMBEDDED_MODEL
+from datagen.text.cleaning import clean_query
 from datagen.text.excerpt import excerpt
-from datagen.text.language import language_name
+from datagen.text.language import language_code, language_name
+from datagen.text.question_rating import QuestionRater
+
+EMBEDDED_LANGUAGES = frozenset({"en"})  # measured by benchmarks/embedded_languages.py
+QUESTION_ENDS = ("?", "？", "\n")
+RETRY_TEMPERATURE = 0.7
+THIN_TEXT = 200  # characters; a page with fewer is also described
 
 
 def writable_languages(model: str) -> frozenset[str] | None:
-    return frozenset({"en"}) if model.removeprefix("local:") == EMBEDDED_MODEL else None
+    """The languages that a model can write queries in; None when no restriction is known."""
+    return EMBEDDED_LANGUAGES if model.removeprefix("local:") == EMBEDDED_MODEL else None
 
 
 def ask_in_turns(
     pages: Sequence[Page], ask: Ask, prompts: Prompts, *, prefills: bool
 ) -> list[Draft]:
-    def request(page: Page, part: str, opener: str, topic: str = "") -> Request:
-        code = page.language or "en"
-        values = {
-            "code": code,
-            "language": language_name(code),
-            "foreign": False,
-            "topic": topic,
-            "text": excerpt(page.passage.text).text,
-        }
+    """One draft a page. Each round asks about all the pages at once."""
+    interviews = [_Interview(page, prompts, prefills) for page in pages]
+    _round(ask, interviews, lambda each: each.questions(attempt=0), _Interview.hear_questions)
+    unanswered = [each for each in interviews if not each.specific]
+    _round(ask, unanswered, lambda each: each.questions(attempt=1), _Interview.hear_questions)
+    _round(ask, interviews, _Interview.summaries, _Interview.hear_summaries)
+    answered = [each for each in interviews if each.specific]
+    _round(ask, answered, _Interview.broad_question, _Interview.hear_broad_question)
+    return [each.draft() for each in interviews]
+
+
+class _Interview:
+    """What is asked about one page, and what has been learnt."""
+
+    def __init__(self, page: Page, prompts: Prompts, prefills: bool) -> None:
+        self._page = page
+        self._prompts = prompts
+        self._prefills = prefills
+        self._language = language_code(page.language or "en")
+        self._foreign = language_code(page.passage.language or self._language) != self._language
+        self._excerpt = excerpt(page.passage.text)
+        self._context = self._say("context") if self._excerpt.text else ""
+        self._openers = self._say("openers").splitlines() or [""]
+        self._rater = QuestionRater(
+            page.passage.text,
+            common=self._say("common_words"),
+            vague=self._say("vague_words"),
+            foreign=self._foreign,
+        )
+        self.specific = self._broad = self._topic = self._description = ""
+        self._reason = self._detail = ""
+
+    def questions(self, attempt: int) -> list[Request]:
+        facts = self._excerpt.facts
+        if not self._prefills:
+            opener = self._openers[attempt % len(self._openers)]
+            return [self._question("specific", opener, attempt)]
+        requests = [self._question("specific", opener, attempt) for opener in self._openers]
+        for fact in facts[2 * attempt : 2 * attempt + 2]:
+            requests += [self._question("fact", each, attempt, fact) for each in self._openers[:2]]
+        return requests
+
+    def hear_questions(self, replies: Sequence[Reply]) -> None:
+        ratings = []
+        for reply in replies:
+            text = self._unlabelled(reply, "question_label")
+            cleaned = clean_query(text, self._language)
+            if reply.finish_reason == "refusal":
+                ratings.append((-3.0, "refusal", text))
+            elif cleaned.text is None:
+                ratings.append((-2.0, cleaned.reason, text))
+            elif not cleaned.text.endswith(QUESTION_ENDS) and reply.finish_reason == "length":
+                ratings.append((-2.0, "truncated", text))
+            else:
+                ratings.append((*self._rater.rate(cleaned.text), text))
+        _, self._reason, best = max(ratings, key=lambda rating: rating[0])
+        if self._reason:
+            self._detail = f"The best reply was: {best[:200]}"
+        else:
+            self.specific = best
+
+    def summaries(self) -> list[Request]:
+        requests = []
+        if self.specific:
+            label = self._say("topic_label")
+            requests.append(self._request(self._say("topic"), 12, label, ("\n",)))
+        if self._page.image and len(self._excerpt.text) < THIN_TEXT:
+            requests.append(self._request(self._say("description"), 40, "", ("\n",)))
+        return requests
+
+    def hear_summaries(self, replies: Sequence[Reply]) -> None:
+        texts = [self._unlabelled(reply, "topic_label").partition("\n")[0] for reply in replies]
+        if self.specific:
+            self._topic = texts[0][:200].rstrip(" .。")
+        self._description = texts[-1] or self._topic
+
+    def broad_question(self) -> list[Request]:
+        return [self._question("broad", self._openers[0], attempt=0)] if self._topic else []
+
+    def hear_broad_question(self, replies: Sequence[Reply]) -> None:
+        text = self._unlabelled(replies[0], "question_label")
+        usable = replies[0].finish_reason == "stop" and clean_query(text, self._language).text
+        self._broad = text if usable and text != self.specific else self._topic
+
+    def draft(self) -> Draft:
+        passage_id = self._page.passage.id
+        if not self.specific:
+            return Draft(passage_id, (), self._description, self._reason, self._detail)
+        query = Query(passage_id, self.specific, self._broad, self._language)
+        return Draft(passage_id, (query,), self._description)
+
+    def _question(self, part: str, opener: str, attempt: int, fact: str = "") -> Request:
+        prompt = self._say(part, fact=fact, topic=self._topic)
+        if not self._prefills:
+            prompt += "\n" + self._say("opening", opener=opener)
+        if fact:
+            opener = f"{self._say('question_label')} {opener}".strip()
+        return self._request(prompt, 28, opener, QUESTION_ENDS, attempt)
+
+    def _request(
+        self, prompt: str, tokens: int, prefill: str, stop: tuple[str, ...], attempt: int = 0
+    ) -> Request:
         return Request(
-            page.passage.id,
-            page.image,
-            prompts.render("turns/turn.jinja", part="context", **values),
-            prompts.render("turns/turn.jinja", part=part, **values),
-            28,
-            prefill=opener if prefills else "",
-            stop=("?", "\n"),
+            self._page.passage.id,
+            self._page.image,
+            self._context,
+            prompt,
+            # Small vocabularies spend about twice the tokens outside English.
+            max_tokens=tokens if self._prefills and self._language == "en" else 2 * tokens,
+            temperature=RETRY_TEMPERATURE if attempt and self._prefills else None,
+            prefill=prefill if self._prefills else "",
+            stop=stop if self._prefills else (),
+            attempt=attempt,
         )
 
-    topics = [
-        r.text.removeprefix("Topic:").strip()
-        for r in ask([request(p, "topic", "Topic:") for p in pages])
-    ]
-    specific = ask([request(page, "specific", "What") for page in pages])
-    broad = ask([request(p, "broad", "What", t) for p, t in zip(pages, topics, strict=True)])
-    return [
-        Draft(p.passage.id, (Query(p.passage.id, s.text, b.text, p.language or "en"),), t)
-        for p, t, s, b in zip(pages, topics, specific, broad, strict=True)
-    ]
+    def _unlabelled(self, reply: Reply, label: str) -> str:
+        if reply.finish_reason == "refusal":
+            return ""
+        return reply.text.strip().removeprefix(self._say(label)).strip()
+
+    def _say(self, part: str, **values: str) -> str:
+        return self._prompts.render(
+            "turns/turn.jinja",
+            part=part,
+            code=self._language,
+            language=language_name(self._language),
+            foreign=self._foreign,
+            text=self._excerpt.text,
+            **values,
+        )
+
+
+def _round(
+    ask: Ask,
+    interviews: Sequence[_Interview],
+    requests_of: Callable[[_Interview], list[Request]],
+    hear: Callable[[_Interview, Sequence[Reply]], None],
+) -> None:
+    asked = [(each, requests) for each in interviews if (requests := requests_of(each))]
+    if asked:
+        replies = iter(ask([request for _, requests in asked for request in requests]))
+        for interview, requests in asked:
+            hear(interview, [next(replies) for _ in requests])

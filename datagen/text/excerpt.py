@@ -22,27 +22,32 @@ class Excerpt:
     facts: tuple[str, ...] = ()  # its whole sentences, the most informative first
 
 
+def plain_text(text: str) -> str:
+    """Without ligatures, or words broken over lines."""
+    return _BROKEN_WORD.sub("", unicodedata.normalize("NFKC", text[:READ]))
+
+
 def words(text: str) -> list[str]:
     return _WORD.findall(unicodedata.normalize("NFKC", text).lower())
 
 
 def excerpt(text: str) -> Excerpt:
     """The best run of sentences, or on a page without prose its wordiest lines, in order."""
-    pieces = _pieces(text[:READ])
+    pieces = _pieces(text)
     counts = Counter(word for word in words(" ".join(pieces)) if len(word) > 4)
     worth = [_worth(piece, counts) for piece in pieces]
     runs = [
         _fill(pieces, range(start, len(pieces))) for start in range(len(pieces)) if worth[start]
     ]
     chosen = max(runs, key=lambda run: sum(worth[at] for at in run), default=[])
-    # Room that is left goes to headings and captions, before cells and numbers.
-    rest = sorted(
-        (at for at in range(len(pieces)) if at not in chosen),
-        key=lambda at: -min(sum(word.isalpha() for word in words(pieces[at])), 3),
-    )
-    if sum(len(pieces[at]) for at in chosen if worth[at]) < LENGTH / 2:
-        chosen = sorted(_fill(pieces, [at for at in chosen if worth[at]] + rest))
-    facts = sorted((at for at in chosen if worth[at]), key=lambda at: -worth[at])
+    wordiness = [min(sum(word.isalpha() for word in words(piece)), 3) for piece in pieces]
+    chosen = [at for at in chosen if wordiness[at] > 1]
+    prose = [at for at in chosen if worth[at]]
+    if sum(len(pieces[at]) for at in prose) < LENGTH / 2:
+        # The room that is left goes to headings and captions, before cells and numbers.
+        rest = sorted(set(range(len(pieces))) - set(prose), key=lambda at: (-wordiness[at], at))
+        chosen = sorted(_fill(pieces, prose + rest))
+    facts = sorted(prose, key=lambda at: -worth[at])
     return Excerpt("\n".join(pieces[at] for at in chosen), tuple(pieces[at] for at in facts))
 
 
@@ -50,7 +55,7 @@ def _pieces(text: str) -> list[str]:
     """Sentences where lines run on, and single lines elsewhere, each once."""
     blocks: list[list[str]] = []
     runs_on = False
-    for raw in _BROKEN_WORD.sub("", unicodedata.normalize("NFKC", text)).splitlines():
+    for raw in plain_text(text).splitlines():
         line = "".join(filter(str.isprintable, " ".join(raw.split())))
         if not line or (len(line) < 120 and _ADDRESS.search(line)):
             continue
