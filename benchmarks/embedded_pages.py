@@ -28,7 +28,9 @@ def sample_pages(pdfs: Path, language: str, count: int, images: Path, seed: int 
             if passage.type != "blank" and passage.language in (language, None):
                 image = images / f"{path.stem}-{number}.jpg"
                 pixels = SampleSettings().max_pixels
-                image.write_bytes(render_page(path, (), number, passage.span, pixels))
+                image.write_bytes(
+                    render_page(path, (), number, passage.span, passage.flags, pixels)
+                )
                 yield Page(passage, image, language)
 
     return list(islice(pages(), count))

@@ -9,10 +9,12 @@ from datagen.settings import EMBEDDED_MODEL
 from datagen.text.cleaning import clean_query
 from datagen.text.excerpt import excerpt
 from datagen.text.language import language_code, language_name
-from datagen.text.question_rating import QuestionRater
+from datagen.text.question_rating import QuestionRater, Rating
 
 EMBEDDED_LANGUAGES = frozenset({"en"})  # measured by benchmarks/embedded_languages.py
 QUESTION_ENDS = ("?", "？", "\n")
+FACTS = 3  # sentences turned into questions at each attempt
+FIRST_OPENER_BONUS = 0.15
 RETRY_TEMPERATURE = 0.7
 THIN_TEXT = 200  # characters; a page with fewer is also described
 
@@ -49,38 +51,43 @@ class _Interview:
         self._context = self._say("context") if self._excerpt.text else ""
         self._openers = self._say("openers").splitlines() or [""]
         self._rater = QuestionRater(
-            page.passage.text,
+            "" if self._foreign else page.passage.text,
             common=self._say("common_words"),
             vague=self._say("vague_words"),
-            foreign=self._foreign,
+            weak=self._say("weak_words"),
         )
         self.specific = self._broad = self._topic = self._description = ""
         self._reason = self._detail = ""
 
     def questions(self, attempt: int) -> list[Request]:
-        facts = self._excerpt.facts
         if not self._prefills:
             opener = self._openers[attempt % len(self._openers)]
             return [self._question("specific", opener, attempt)]
-        requests = [self._question("specific", opener, attempt) for opener in self._openers]
-        for fact in facts[2 * attempt : 2 * attempt + 2]:
-            requests += [self._question("fact", each, attempt, fact) for each in self._openers[:2]]
-        return requests
+        first, *others = self._openers
+        facts = self._excerpt.facts[FACTS * attempt : FACTS * (attempt + 1)]
+        return [
+            *(self._question("fact", first, attempt, fact) for fact in facts),
+            *(self._question("specific", opener, attempt) for opener in self._openers),
+            *(self._question("fact", each, attempt, facts[0]) for each in others[:1] if facts),
+        ]
 
     def hear_questions(self, replies: Sequence[Reply]) -> None:
+        texts = [self._unlabelled(reply, "question_label") for reply in replies]
         ratings = []
-        for reply in replies:
-            text = self._unlabelled(reply, "question_label")
+        for at, (reply, text) in enumerate(zip(replies, texts, strict=True)):
             cleaned = clean_query(text, self._language)
             if reply.finish_reason == "refusal":
-                ratings.append((-3.0, "refusal", text))
+                rating = Rating(-1, "refusal")
             elif cleaned.text is None:
-                ratings.append((-2.0, cleaned.reason, text))
-            elif not cleaned.text.endswith(QUESTION_ENDS) and reply.finish_reason == "length":
-                ratings.append((-2.0, "truncated", text))
+                rating = Rating(-1, cleaned.reason)
+            elif reply.finish_reason == "length" and not cleaned.text.endswith(QUESTION_ENDS):
+                rating = Rating(-1, "truncated")
             else:
-                ratings.append((*self._rater.rate(cleaned.text), text))
-        _, self._reason, best = max(ratings, key=lambda rating: rating[0])
+                rating = self._rater.rate(cleaned.text, texts[:at] + texts[at + 1 :])
+            # The first opener gives the fewest questions with a false premise.
+            preferred = FIRST_OPENER_BONUS * text.startswith(self._openers[0])
+            ratings.append((not rating.reason, rating.score + preferred, rating.reason, text))
+        _, _, self._reason, best = max(ratings, key=lambda rating: rating[:2])
         if self._reason:
             self._detail = f"The best reply was: {best[:200]}"
         else:
@@ -98,8 +105,8 @@ class _Interview:
     def hear_summaries(self, replies: Sequence[Reply]) -> None:
         texts = [self._unlabelled(reply, "topic_label").partition("\n")[0] for reply in replies]
         if self.specific:
-            self._topic = texts[0][:200].rstrip(" .。")
-        self._description = texts[-1] or self._topic
+            self._topic = texts.pop(0)[:200].rstrip(" .。")
+        self._description = "".join(texts) or self._topic
 
     def broad_question(self) -> list[Request]:
         return [self._question("broad", self._openers[0], attempt=0)] if self._topic else []

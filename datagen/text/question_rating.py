@@ -1,44 +1,75 @@
 """Rates a small model's questions about a page by their words, without another model."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from datagen.text.excerpt import plain_text, words
 
-STEM = 5
-WINDOW = 40  # words; about two sentences
+STEM = 5  # letters
+WINDOW = 25  # words; about a sentence
 FEWEST_TERMS = 3
-ENOUGH_TERMS = 6
-LEAST_GROUNDED = 0.75
+ENOUGH_TERMS = 5
+LONG = 15  # words
+LEAST_ON_PAGE = 0.75
+LEAST_SCORE = 2.2
 
 
 class Rating(NamedTuple):
-    score: float  # below zero when there is a reason
+    score: float
     reason: str = ""  # why the question is not worth keeping
 
 
 class QuestionRater:
-    def __init__(self, text: str, *, common: str, vague: str, foreign: bool) -> None:
+    """`text` is the page's, or empty when it cannot vouch for a question.
+
+    Of the word lists, `common` words say nothing of the subject, `vague` ones point at something
+    that the question does not name, and `weak` ones often come with a poor question.
+    """
+
+    def __init__(self, text: str, *, common: str, vague: str, weak: str) -> None:
         self._page = [_stem(word) for word in words(plain_text(text))]
         self._common = set(words(common))
         self._vague = set(words(vague))
-        self._checkable = bool(self._page) and not foreign
+        self._weak = set(words(weak))
 
-    def rate(self, question: str) -> Rating:
+    def rate(self, question: str, others: Sequence[str]) -> Rating:
+        """`others` are the model's other questions about the page."""
         found = words(question)
-        if self._vague.intersection(found):
-            return Rating(-1, "needs_page")
-        stems = [_stem(word) for word in found if word not in self._common]
+        stems = self._stems(question)
         terms = set(stems)
+        if self._vague.intersection(found):
+            return Rating(0, "needs_page")
         if len(terms) < FEWEST_TERMS:
-            return Rating(-0.8, "too_general")
+            return Rating(0, "too_general")
         if len(stems) - len(terms) > 1:
-            return Rating(-0.9, "repetitive")
-        on_page = len(terms.intersection(self._page)) / len(terms)
-        if self._checkable and on_page < LEAST_GROUNDED:
-            return Rating(-0.5, "not_on_page")
-        together = self._most_together(terms) / len(terms)
-        specific = min(len(terms), ENOUGH_TERMS) / ENOUGH_TERMS
-        return Rating(1 + on_page + together + specific - 0.03 * max(len(found) - 14, 0))
+            return Rating(0, "repetitive")
+        # What the model asks in answer to several prompts is seldom invented.
+        agreement = max((_overlap(terms, set(self._stems(each))) for each in others), default=1)
+        on_page = together = 0.5 + agreement / 2
+        if self._page:
+            on_page = len(terms.intersection(self._page)) / len(terms)
+            together = self._most_together(terms) / len(terms)
+            if on_page < LEAST_ON_PAGE:
+                return Rating(0, "not_on_page")
+        names = any(
+            not word[1:].islower() or word[0].isupper()
+            for word in question.split()[2:]
+            if len(word) > 2
+        )
+        score = (
+            on_page
+            + together
+            + min(len(terms), ENOUGH_TERMS) / ENOUGH_TERMS
+            + 0.25 * agreement
+            + 0.15 * names
+            - 0.4 * len(self._weak.intersection(found))
+            - 0.3 * (len(stems) - len(terms))
+            - 0.04 * max(len(question.split()) - LONG, 0)
+        )
+        return Rating(score, "" if score >= LEAST_SCORE else "weak_question")
+
+    def _stems(self, question: str) -> list[str]:
+        return [_stem(word) for word in words(question) if word not in self._common]
 
     def _most_together(self, terms: set[str]) -> int:
         """A question whose terms stand close together on the page is probably answered there."""
@@ -50,3 +81,7 @@ class QuestionRater:
 
 def _stem(word: str) -> str:
     return word.removesuffix("s")[:STEM]
+
+
+def _overlap(first: set[str], second: set[str]) -> float:
+    return len(first & second) / len(first | second)
