@@ -18,6 +18,7 @@ import threading
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
+from functools import partial
 from itertools import islice
 from typing import IO, Any, Literal, NamedTuple, Self, TypeVar, cast
 
@@ -29,6 +30,7 @@ Task = TypeVar("Task")
 Result = TypeVar("Result")
 
 _BOOT = (
+    "import signal; signal.signal(signal.SIGINT, signal.SIG_IGN); "
     "import pickle, sys; sys.path[:] = pickle.load(sys.stdin.buffer); "
     "from datagen.workers import serve; serve()"
 )
@@ -54,7 +56,7 @@ class WorkerPool:
     ) -> None:
         """`preload` names modules to import before the first task's clock starts."""
         self._size = workers or _default_size()
-        self._new_worker = lambda: _Worker(seconds, memory_mb, preload)
+        self._new_worker = partial(_Worker, seconds, memory_mb, preload)
         self._workers: dict[int, _Worker] = {}  # by the thread that feeds each
         self._threads = ThreadPoolExecutor(self._size)
         self._closed = threading.Event()
@@ -184,7 +186,6 @@ class _Worker:
 
 def serve() -> None:
     """A worker's life: answer requests on standard input until the parent goes away."""
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
     if sys.platform == "linux":
         ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
     requests, replies = sys.stdin.buffer, os.fdopen(os.dup(1), "wb")

@@ -7,15 +7,18 @@ from PIL import Image
 
 from datagen.records import PageType, Passage, content_id
 from datagen.sources import ink
-from datagen.sources.layout import MARGIN, Layout, analyse, is_photo
+from datagen.sources.layout import Layout, analyse
 from datagen.sources.looks import make_look
 from datagen.sources.page_types import type_of
+from datagen.sources.shapes import MARGIN
 from datagen.sources.sheet import WHOLE, Layer, Line, Sheet, fit
 from datagen.sources.text_layer import is_garbled, join_columns, tidy
 from datagen.sources.tiles import crop_layer, tile_spans
 from datagen.text.language import detect_language
 
 _MIN_WORDS = 6
+_DUST = 6  # pixels
+_HEADER_WORDS = 12
 _LETTERS_PER_WORD = 6
 _MAX_STAMP_CHARACTERS = 400
 _PAGE_NUMBER = re.compile(
@@ -78,18 +81,20 @@ def _usable_lines(layer: Layer, layout: Layout) -> tuple[list[Line], list[str]]:
 
 
 def _is_blank(layer: Layer, layout: Layout) -> bool:
-    """Nothing but a page number, dust, or the shadow at the edge of a scan."""
+    """Nothing but a page number with its running header, dust, or the edge of a scan."""
     if layout.visual_share:
         return False
-    height, width = layout.edges.shape
-    middle = layout.edges[height // 20 : -height // 20, width // 20 : -width // 20]
     if not layout.edges.any():  # whatever the layer holds cannot be seen
         return True
-    text = " ".join(line.text for line in layer.lines)
-    only_number = (len(text) < 2 or bool(_PAGE_NUMBER.fullmatch(text))) and _length(
-        layout.unread
-    ) < 4
-    return only_number and np.count_nonzero(middle) < 0.001 * layout.edges.size
+    words = [line for line in layer.lines if not _PAGE_NUMBER.fullmatch(line.text)]
+    if words and (len(words) == len(layer.lines) or len(words) > 3):
+        return False
+    if not all(_in_margin(line.box) and _count_words(line.text) <= _HEADER_WORDS for line in words):
+        return False
+    height, width = layout.edges.shape
+    body = layout.edges[height // 10 : -height // 10, width // 10 : -width // 10]
+    marks = ink.runs(body, _DUST, 0) | ink.runs(body, _DUST, 1)
+    return _length(layout.unread) < 4 and int(marks.sum()) < 0.0005 * layout.edges.size
 
 
 def _is_near_empty(layer: Layer, layout: Layout, trusted: bool) -> bool:
@@ -106,7 +111,7 @@ def _is_near_empty(layer: Layer, layout: Layout, trusted: bool) -> bool:
         margins = [line for line in layer.lines if _in_margin(line.box)]
         running = margins if len({round(line.box[1], 2) for line in margins}) <= 3 else []
         words += sum(_count_words(line.text) for line in layer.lines)
-        words -= sum(n for line in running if (n := _count_words(line.text)) <= 12)
+        words -= sum(n for line in running if (n := _count_words(line.text)) <= _HEADER_WORDS)
     return words < _MIN_WORDS
 
 
@@ -130,7 +135,8 @@ def _look(image: Image.Image, gray: ink.Gray, layout: Layout, lines: list[Line])
     if not lines:
         # Two scanned forms may differ in one digit, so only a photo is compared loosely.
         writing = _length(layout.lines[ink.is_long(layout.lines, 5)])
-        return make_look(image, [image], is_photo(gray) and writing < 30, [])
+        photo = writing < 30 and ink.is_photo(gray, np.zeros(gray.shape, bool))
+        return make_look(image, [image], photo, [])
     figures = np.concatenate([layout.pictures, layout.unread]).tolist()
     textless = image.copy()
     for left, top, right, bottom in layout.lines.tolist():

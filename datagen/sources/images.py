@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
-from PIL import Image, ImageOps
+from PIL import Image, ImageOps, UnidentifiedImageError
 
 from datagen.sources.sheet import WHOLE, Box, Layer, Unreadable, fit
 
@@ -30,7 +30,7 @@ class ImageFile:
             self._image.seek(page - 1)
             if self._image.width * self._image.height > MAX_PIXELS:
                 raise Image.DecompressionBombError
-            return Picture(_on_white(ImageOps.exif_transpose(self._image)))
+            return Picture(_square_pixels(_on_white(ImageOps.exif_transpose(self._image))))
 
 
 class Picture:
@@ -38,7 +38,7 @@ class Picture:
 
     def __init__(self, image: Image.Image) -> None:
         self._image = image
-        self.size = image.size
+        self.size: tuple[float, float] = image.size
 
     def layer(self) -> Layer:
         return Layer(images=[WHOLE])
@@ -57,6 +57,14 @@ def encode(image: Image.Image) -> bytes:
     buffer = io.BytesIO()
     image.save(buffer, "JPEG", quality=JPEG_QUALITY)
     return buffer.getvalue()
+
+
+def _square_pixels(image: Image.Image) -> Image.Image:
+    """A fax is scanned at 204 dots an inch across, but often only 98 down."""
+    across, down = image.info.get("dpi", (0, 0))
+    if 195 <= across <= 205 and 95 <= down <= 105:
+        return image.resize((image.width, 2 * image.height))
+    return image
 
 
 def _on_white(image: Image.Image) -> Image.Image:
@@ -79,7 +87,7 @@ def _refusals() -> Iterator[None]:
     except Image.DecompressionBombError:
         advice = f"has over {MAX_PIXELS:,} pixels, the limit. Scale it down."
         raise Unreadable("too_large", advice) from None
-    except Image.UnidentifiedImageError:
+    except UnidentifiedImageError:
         advice = "is not a PNG, JPEG, WebP or TIFF image. Convert it to one."
         raise Unreadable("not_an_image", advice) from None
     except (OSError, SyntaxError, ValueError, TypeError, EOFError) as error:

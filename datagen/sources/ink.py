@@ -100,6 +100,39 @@ def cover(mask: Mask, boxes: Boxes) -> NDArray[np.float64]:
     return np.array([np.count_nonzero(part) / max(1, part.size) for part in parts])
 
 
+def has_contrast(gray: Gray) -> bool:
+    """Whether the middle of the page is more than paper with some dust or shadow on it."""
+    height, width = gray.shape
+    middle = gray[height // 10 : height - height // 10 : 2, width // 10 : width - width // 10 : 2]
+    dark, light = np.percentile(middle, [0.5, 99.5])
+    return bool(light - dark > 40)
+
+
+def is_photo(gray: Gray, text: Mask) -> bool:
+    """Whether most of the page is neither one tone, like paper, nor an even gradient."""
+    counts = np.bincount(gray[::4, ::4].ravel() // 8, minlength=32)
+    if np.convolve(counts, np.ones(3)).max() >= 0.5 * counts.sum():
+        return False
+    cells = _reduce(gray, 24).astype(int)
+    bends = abs(np.diff(cells, 2, axis=0)[:, 1:-1]) + abs(np.diff(cells, 2, axis=1)[1:-1])
+    near_text = ndimage.binary_dilation(_reduce(text * np.uint8(255), 24))[1:-1, 1:-1]
+    return bool(np.count_nonzero((bends > 3) & ~near_text) > 0.4 * np.count_nonzero(~near_text))
+
+
+def solid_blocks(gray: Gray) -> Boxes:
+    """Filled areas, clear of the page's edge, whose tone is far from that of the margins."""
+    cells = _reduce(gray, 6).astype(int)
+    paper = np.median(np.concatenate([cells[0], cells[-1], cells[:, 0], cells[:, -1]]))
+    filled = runs(runs(abs(cells - paper) > 70, 6, 0), 6, 1)
+    return 6 * as_boxes(
+        [
+            box
+            for box, own in components(filled)
+            if own.mean() > 0.5 and min(*box[:2], cells.shape[1] - box[2], len(cells) - box[3])
+        ]
+    )
+
+
 def find_lines(gray: Gray) -> Boxes:
     """Boxes around what looks like horizontal lines of text, of any size."""
     found = as_boxes([])

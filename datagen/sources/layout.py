@@ -5,7 +5,6 @@ once they are rubbed out is a figure, a table's grid, or decoration.
 """
 
 from collections.abc import Sequence
-from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
@@ -13,11 +12,10 @@ import numpy as np
 from datagen.sources import ink
 from datagen.sources.ink import Boxes, Gray, Mask, as_boxes, cover, paint
 from datagen.sources.page_tables import aligned_tables, is_prose, join_pieces, ruled_tables
+from datagen.sources.shapes import MARGIN, find_shapes, is_content
 from datagen.sources.sheet import Box, Layer
 
-# Lengths are in pixels at ink.ANALYSIS_PIXELS, where a line of body text is about 13 high.
-_RULE = 18
-_MIN_FIGURE = 22
+# Lengths are in pixels at ink.ANALYSIS_PIXELS.
 _TALLEST_LETTER = 48
 _LABEL_REACH = 30
 _CELL = 4  # areas are measured on a grid this coarse
@@ -26,9 +24,7 @@ _SCAN_COVER = 0.6  # of the page, by images
 _FEW_LINES = 6
 _MAX_LINES = 2000  # more pieces of text than this make a table or a map
 _MIN_FIELDS = 4
-MARGIN = 0.08  # holds running headers, footers and page numbers
-_LOGO_MARGIN = 0.2
-_LOGO_AREA = 0.025
+_LONG = 8  # a line's width over its height: more than a label or a cell has
 
 
 class Layout(NamedTuple):
@@ -56,30 +52,27 @@ def analyse(gray: Gray, layer: Layer) -> Layout:
     drawn |= straight
     unread = seen[cover(paint(gray.shape, known, 2), seen) < 0.3]
     lines = np.concatenate([known, unread])
+    # The pixels of a scan speak for it, also when it comes in strips.
+    pictures = _pictures_in_scan(gray, lines) if scanned else _pictures(images, known, lines, gray)
 
-    # From here on text runs across, also where it is written downwards or scanned sideways.
+    # `_measure` takes text to run across, so a page that is written downwards is flipped.
     sizes = lines[:, 2:] - lines[:, :2]
-    if upright := bool(sizes[:, 0].sum() >= sizes[:, 1].sum()):
-        share, pictures, tables = _measure(drawn, lines, known, images, fields)
+    if sizes[:, 0].sum() >= sizes[:, 1].sum():
+        share, pictures, tables = _measure(drawn, lines, pictures, fields, bool(len(unread)))
     else:
-        flipped = (_flip(boxes) for boxes in (lines, known, images, fields))
-        share, pictures, tables = _measure(drawn.T, *flipped)
+        flipped = (_flip(lines), _flip(pictures), _flip(fields))
+        share, pictures, tables = _measure(drawn.T, *flipped, bool(len(unread)))
         pictures, tables = _flip(pictures), _flip(tables)
-    if not len(known) and is_photo(gray) and paint(gray.shape, lines).mean() < 0.12:
-        share, pictures = 1.0, as_boxes([0, 0, *gray.shape[::-1]])
-    sideways = sideways and not upright and share < 1
+    if (scanned or not len(known)) and _is_one_picture(gray, lines, share):
+        share, pictures, sideways = 1.0, as_boxes([0, 0, *gray.shape[::-1]]), False
     return Layout(share, lines, unread, pictures, tables, edges, scanned, sideways)
 
 
-def is_photo(gray: Gray) -> bool:
-    """Whether no narrow range of tones, such as paper, fills half of the picture."""
-    counts = np.bincount(gray[::4, ::4].ravel() // 8, minlength=32)
-    return bool(np.convolve(counts, np.ones(3)).max() < 0.5 * counts.sum())
-
-
 def _seen_lines(gray: Gray, unexplained: Mask) -> tuple[Boxes, bool]:
+    """Lines found in the pixels, and whether they run downwards."""
     across = ink.find_lines(gray)
-    if np.count_nonzero(unexplained & ~paint(gray.shape, across, 2)) < 0.15 * unexplained.sum():
+    left_over = np.count_nonzero(unexplained & ~paint(gray.shape, across, 2))
+    if left_over <= 0.15 * np.count_nonzero(unexplained):
         return across, False
     down = ink.find_lines(np.ascontiguousarray(gray.T))
     if _long_length(down) > 2 * _long_length(across) + gray.shape[0]:
@@ -87,98 +80,61 @@ def _seen_lines(gray: Gray, unexplained: Mask) -> tuple[Boxes, bool]:
     return across, False
 
 
+def _long_length(lines: Boxes) -> int:
+    return int((lines[:, 2] - lines[:, 0])[ink.is_long(lines, 4)].sum())
+
+
 def _rub_out(seen: Boxes, drawn: Mask) -> tuple[Boxes, Mask]:
     """Rubs out the lines seen, sparing short ones that are really a piece of a drawing."""
     certain = ink.is_long(seen, 5)
     large = ink.large_parts(drawn & ~paint(drawn.shape, seen[certain], 2), _TALLEST_LETTER)
-    seen = seen[certain | (cover(large, seen) < 0.6 * cover(drawn, seen))]
+    seen = seen[certain | (cover(large, seen) <= 0.6 * cover(drawn, seen))]
     return seen, large | (drawn & ~paint(drawn.shape, seen, 2))
 
 
-def _long_length(lines: Boxes) -> int:
-    width, height = (lines[:, 2:] - lines[:, :2]).T
-    return int(width[width > 4 * height].sum())
+def _pictures(images: Boxes, known: Boxes, lines: Boxes, gray: Gray) -> Boxes:
+    """The embedded images, less logos, backgrounds of text boxes and pictures of paragraphs."""
+    images = images[is_content(images, gray.shape)]
+    if len(known):
+        return images[cover(paint(gray.shape, known), images) <= 0.12]
+    return images[cover(paint(gray.shape, lines[ink.is_long(lines, _LONG)]), images) <= 0.25]
+
+
+def _pictures_in_scan(gray: Gray, lines: Boxes) -> Boxes:
+    """Dark screenshots and soft photos have few edges, but stand out from the paper."""
+    blocks = ink.solid_blocks(gray)
+    blocks = blocks[is_content(blocks, gray.shape)]
+    return blocks[cover(paint(gray.shape, lines[ink.is_long(lines, 4)]), blocks) <= 0.2]
+
+
+def _is_one_picture(gray: Gray, lines: Boxes, share: float) -> bool:
+    if not len(lines) and not share:
+        return ink.has_contrast(gray)
+    writing = paint(gray.shape, lines[ink.is_long(lines, 4)]).mean()
+    return bool(writing < 0.06 and ink.is_photo(gray, paint(gray.shape, lines)))
 
 
 def _measure(
-    drawn: Mask, lines: Boxes, known: Boxes, images: Boxes, fields: Boxes
+    drawn: Mask, lines: Boxes, pictures: Boxes, fields: Boxes, from_pixels: bool
 ) -> tuple[float, Boxes, Boxes]:
     shape = drawn.shape
-    if len(lines) > _MAX_LINES and len(lines := join_pieces(lines[: 10 * _MAX_LINES])) > _MAX_LINES:
-        return 1.0, as_boxes([]), as_boxes([0, 0, *shape[::-1]])
-    lines = join_pieces(lines)
-    prose = is_prose(lines)
-    long = ink.is_long(lines, 8)
-
-    # An image with text on top of it is a scan or a backdrop: its pixels speak for it.
-    images = images[(_areas(images) < _SCAN_COVER * drawn.size) & _is_content(images, shape)]
-    backing = cover(paint(shape, known), images) > 0.12
-    if not len(known):
-        backing = cover(paint(shape, lines[prose]), images) > 0.25
-    images = images[~backing]
-    coarse = ink.halve(drawn & ~paint(shape, images, 2))
-    texts = [paint(coarse.shape, boxes // 2) for boxes in (lines, lines[long], lines[prose])]
-    drawings, grids, rules = (2 * boxes for boxes in _shapes(coarse, *texts))
-    pictures = np.concatenate([images, drawings])
+    lines = join_pieces(lines[: 5 * _MAX_LINES], gap=1.0 if from_pixels else 0.6)
+    if len(lines) > _MAX_LINES:
+        return 1.0, pictures, as_boxes([0, 0, *shape[::-1]])
+    prose, long = is_prose(lines), ink.is_long(lines, _LONG)
+    drawings, grids, rules = find_shapes(drawn & ~paint(shape, pictures, 2), lines, long, prose)
+    if from_pixels:  # letters that were not recognised as text
+        drawings = drawings[(drawings[:, 2:] - drawings[:, :2]).max(axis=1) > _TALLEST_LETTER]
+    pictures = np.concatenate([pictures, drawings])
     tables = [grids, ruled_tables(rules, lines, prose), aligned_tables(lines[~prose])]
     if len(fields) >= _MIN_FIELDS:
         tables.append(as_boxes([*fields[:, :2].min(axis=0), *fields[:, 2:].max(axis=0)]))
-    all_tables = np.concatenate(tables)
-    return _share(shape, np.concatenate([pictures, all_tables]), lines, long), pictures, all_tables
-
-
-def _shapes(drawn: Mask, text: Mask, long: Mask, prose: Mask) -> tuple[Boxes, Boxes, Boxes]:
-    """The drawings, grids and horizontal rules among the ink that is not text, at half size."""
-    across, down = ink.runs(drawn, _RULE // 2, 1), ink.runs(drawn, _RULE // 2, 0)
-    curved = drawn & ~across & ~down
-    parts = list(ink.components(ink.bridge(ink.bridge(drawn, 3, 0), 3, 1)))
-    content = _is_content(2 * as_boxes([box for box, _ in parts]), [2 * n for n in drawn.shape])
-    drawings, grids, frames = [], [], []
-    for box, own in compress(parts, content):
-        left, top, right, bottom = box
-        area = (slice(top, bottom), slice(left, right))
-        rows = _count_rules(across[area] & own, 1)
-        columns = _count_rules(down[area] & own, 0)
-        curves = np.count_nonzero(curved[area] & own) / sum(own.shape)
-        page_sized = own.size > 0.6 * drawn.size
-        if curves < 0.4 and (text[area].mean() > 0.02 or page_sized):
-            if rows >= 2 and columns >= 2 and (min(rows, columns) >= 3 or rows + columns >= 8):
-                grids.append(box)
-            elif rows and columns and not page_sized and long[area].mean() < 0.2:
-                frames.append(box)
-        elif prose[area].mean() < 0.15 and long[area].mean() < 0.3:
-            drawings.append(box)
-        elif rows >= 4 and columns >= 3:
-            grids.append(box)
-    # A frame belongs to the figure in it. One that is mostly empty is an axis or a screenshot.
-    framed = as_boxes(frames)
-    filled = cover(paint(drawn.shape, as_boxes(drawings)), framed) > 0.2
-    drawings += framed[filled | (cover(text, framed) < 0.12)].tolist()
-    rules = [box for box, own in ink.components(ink.runs(across, 45, 1)) if len(own) <= 4]
-    return as_boxes(drawings), as_boxes(grids), as_boxes(rules)
-
-
-def _count_rules(straight: Mask, axis: int) -> int:
-    """How many separate lines run along a good part of the shape."""
-    present = np.count_nonzero(straight, axis=axis) > 0.3 * straight.shape[axis]
-    places = np.flatnonzero(present)
-    return int(len(places) and 1 + np.count_nonzero(np.diff(places) > 3))
-
-
-def _is_content(boxes: Boxes, shape: Sequence[int]) -> Mask:
-    """False for bullets, and for the logos and bars of a letterhead or a slide's template."""
-    left, top, right, bottom = (boxes / np.array(shape[::-1] * 2)).T
-    inward = np.minimum(bottom, 1 - top)
-    from_side = np.minimum(right, 1 - left)
-    logo = (_areas(boxes) < _LOGO_AREA * shape[0] * shape[1]) & (
-        (inward < _LOGO_MARGIN) | (from_side < MARGIN * 1.5)
-    )
-    bar = ((right - left > 0.97) & (inward < 0.25)) | ((bottom - top > 0.97) & (from_side < 0.3))
-    large = (boxes[:, 2:] - boxes[:, :2]).min(axis=1, initial=10**6) >= _MIN_FIGURE
-    return np.asarray(large & ~logo & ~bar & (inward > MARGIN * 1.25))
+    share = _share(shape, np.concatenate([pictures, *tables]), lines, long)
+    return share, pictures, np.concatenate(tables)
 
 
 def _share(shape: tuple[int, ...], figures: Boxes, lines: Boxes, long: Mask) -> float:
+    """The area of the figures and their labels, out of that plus the area of the other text."""
     if not len(figures):
         return 0.0
     grid = (shape[0] // _CELL + 1, shape[1] // _CELL + 1)
@@ -189,7 +145,7 @@ def _share(shape: tuple[int, ...], figures: Boxes, lines: Boxes, long: Mask) -> 
     visual = _blocks(paint(grid, np.concatenate([figures, lines[label]])), reach)
     body = ~label & (abs(middle - 0.5) < 0.5 - MARGIN) & (cover(visual, lines) < 0.5)
     text = _blocks(paint(grid, lines[body], 1), reach) & ~visual
-    return round(float(visual.sum() / (visual.sum() + text.sum())), 3)
+    return round(float(visual.sum() / max(1, visual.sum() + text.sum())), 3)
 
 
 def _blocks(mask: Mask, gap: int) -> Mask:
@@ -199,10 +155,6 @@ def _blocks(mask: Mask, gap: int) -> Mask:
 def _in_pixels(boxes: Sequence[Box], gray: Gray) -> Boxes:
     shares = np.array(boxes, float).reshape(-1, 4).clip(0, 1)
     return as_boxes((shares * (gray.shape[::-1] * 2)).round())
-
-
-def _areas(boxes: Boxes) -> Boxes:
-    return np.asarray((boxes[:, 2] - boxes[:, 0]) * (boxes[:, 3] - boxes[:, 1]))
 
 
 def _flip(boxes: Boxes) -> Boxes:

@@ -20,6 +20,10 @@ _INDEX_HEADING = re.compile(
     r"|(\w+ )?указатель|索 ?引|색 ?인|찾아보기",
     re.IGNORECASE,
 )
+_OUTLINE_HEADING = re.compile(
+    r"outline|agenda|plan|gliederung|esquema|アウトライン|アジェンダ|大纲|개요", re.IGNORECASE
+)
+_STATEMENT = re.compile(r"\w[.。!]$|\d\d")
 _LEADER = re.compile(r"(?:[.·…‥_・] ?){4,}")
 _PAGE = re.compile(r"\d{1,4}")
 _PAGE_AT_END = re.compile(r"(?<=\s)\d{1,4}$")
@@ -53,6 +57,16 @@ def is_contents(text: str) -> bool:
     return headed or leaders >= 0.4 * len(entries) or numbered
 
 
+def is_outline(text: str) -> bool:
+    """A slide that only names the parts of the talk."""
+    heading, *items = _lines(text) or [""]
+    if not (_CONTENTS_HEADING.fullmatch(heading) or _OUTLINE_HEADING.fullmatch(heading)):
+        return False
+    titles = [item for item in items if _letters(item)]
+    statements = sum(len(title) > 70 or bool(_STATEMENT.search(title)) for title in titles)
+    return 3 <= len(titles) <= 20 and statements <= 0.2 * len(titles)
+
+
 def is_index(text: str) -> bool:
     lines = _lines(text)
     terms, several, ascending = [], 0, 0
@@ -65,7 +79,7 @@ def is_index(text: str) -> bool:
             terms.append(term.casefold()[0])
             if re.search(r"\d[,，] \d", match[0]):
                 several += 1
-                ascending += pages == sorted(set(pages))
+                ascending += pages == sorted(pages)
     if len(terms) < max(10, 0.5 * sum(_letters(line) > 1 for line in lines)):
         return False
     if any(map(_INDEX_HEADING.fullmatch, lines[:4])) and ascending >= 0.8 * several:

@@ -4,19 +4,19 @@ from itertools import pairwise
 
 import numpy as np
 
-from datagen.sources.ink import Boxes, Mask, as_boxes
+from datagen.sources.ink import Boxes, Mask, as_boxes, is_long
 
 _PROSE_ASPECT = 10  # a line of about 25 letters
 _MIN_ROWS = 3
 
 
-def join_pieces(lines: Boxes) -> Boxes:
-    """Joins neighbours on one baseline that a mere space, or a formula's kerning, keeps apart."""
+def join_pieces(lines: Boxes, gap: float) -> Boxes:
+    """Joins neighbours on one baseline that are less than `gap` times their height apart."""
     joined: list[list[int]] = []
     open_pieces: list[list[int]] = []
     for box in lines[np.argsort(lines[:, 0], kind="stable")].tolist():
         left, top, right, bottom = box
-        open_pieces = [p for p in open_pieces if left - p[2] < 0.6 * (p[3] - p[1])]
+        open_pieces = [p for p in open_pieces if left - p[2] < gap * (p[3] - p[1])]
         for piece in open_pieces:
             shared = min(bottom, piece[3]) - max(top, piece[1])
             if shared > 0.5 * max(bottom - top, piece[3] - piece[1]):
@@ -50,7 +50,9 @@ def aligned_tables(cells: Boxes) -> Boxes:
             tables[-1].append(aligned)
         else:
             tables.append([])
-    return as_boxes([_around(np.concatenate(t)) for t in tables if len(t) + 1 >= _MIN_ROWS])
+    found = (np.concatenate(pairs) for pairs in tables if len(pairs) + 1 >= _MIN_ROWS)
+    # Narrow columns of running text line up too, but have hardly any piece as short as a number.
+    return as_boxes([_around(cells) for cells in found if is_long(cells, 5).mean() < 0.7])
 
 
 def ruled_tables(rules: Boxes, lines: Boxes, prose: Mask) -> Boxes:
@@ -91,8 +93,10 @@ def _rows(cells: Boxes) -> list[Boxes]:
 def _aligned_cells(above: Boxes, row: Boxes) -> Boxes:
     """The cells of both rows that share an edge or a centre, if the rows are of one table."""
     left, right = row[:, None, 0] - above[:, 0], row[:, None, 2] - above[:, 2]
-    aligned = np.minimum(np.minimum(abs(left), abs(right)), abs(left + right) / 2) <= 2
-    near = row[:, 1].min() - above[:, 3].max() <= 4 * (row[:, 3] - row[:, 1]).mean()
+    height = (row[:, 3] - row[:, 1]).mean()
+    offset = np.minimum(np.minimum(abs(left), abs(right)), abs(left + right) / 2)
+    aligned = offset <= max(2, 0.17 * height)
+    near = row[:, 1].min() - above[:, 3].max() <= 4 * height
     if near and aligned.any(axis=1).sum() >= max(3, 0.6 * min(aligned.shape)):
         return np.concatenate([row[aligned.any(axis=1)], above[aligned.any(axis=0)]])
     return row[:0]

@@ -8,14 +8,14 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from datagen.errors import DatagenError
-from datagen.records import Loaded, Outcome, PageType, Passage, SourceFile, State, content_id
+from datagen.records import Loaded, Outcome, PageType, Passage, SourceFile, content_id
 from datagen.settings import LoadSettings
 from datagen.sources.page_types import type_of
 from datagen.sources.sheet import Unreadable
 from datagen.workers import Failure, WorkerPool
 
 SUFFIXES = frozenset({".pdf", ".png", ".jpg", ".jpeg", ".webp", ".tif", ".tiff"})
-READER_VERSION = 1
+READER_VERSION = 2
 
 _CHUNK_PAGES = 64
 # So many pages in a row that break their worker end a file, or it could hold up the run for days.
@@ -174,8 +174,7 @@ def _given_up(file: SourceFile, page: int, item: str) -> Outcome:
 def _outcome(call: _Call, problem: Unreadable | Failure) -> Outcome:
     where = call.file.name if call.page is None else f"{call.file.name}, page {call.page}"
     if isinstance(problem, Unreadable):
-        state: State = "dropped"
-        return Outcome(call.item, state, problem.reason, f"{where} {problem.advice}")
+        return Outcome(call.item, "dropped", problem.reason, f"{where} {problem.advice}")
     reason = "unreadable" if problem.reason == "error" else problem.reason
     cause = problem.detail.replace(str(call.file.path), call.file.name)
     detail = f"{where} could not be read: {cause}. {_NEXT_STEPS[problem.reason]}"

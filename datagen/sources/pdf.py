@@ -10,6 +10,7 @@ from PIL import Image
 
 from datagen.sources.sheet import Box, Layer, Line, Unreadable, fit
 
+_TAIL_BYTES = 65_536  # servers and mailers append things after the end of a PDF
 _PIXELS_PER_POINT = 1.5
 # Leaving out TEXT_CID_FOR_UNKNOWN_UNICODE makes unmapped glyphs show as U+FFFD.
 _TEXT_FLAGS = pymupdf.TEXT_MEDIABOX_CLIP
@@ -21,8 +22,9 @@ class PdfFile:
     def __init__(self, path: Path, passwords: Sequence[str]) -> None:
         with path.open("rb") as file:
             head = file.read(1024)
-            file.seek(max(0, path.stat().st_size - 4096))
-            self._cut_short = b"%%EOF" not in file.read()
+            file.seek(max(0, path.stat().st_size - _TAIL_BYTES))
+            tail = file.read()
+        self._cut_short = tail.rfind(b"%%EOF") <= tail.rfind(b" obj")
         try:
             self._document = pymupdf.open(path, filetype="pdf")
         except pymupdf.FileDataError:
@@ -37,6 +39,7 @@ class PdfFile:
 
     def sheet(self, page: int, turn: int | None = None) -> "PdfPage":
         """With no `turn`, the page is turned so that most of its text stands upright."""
+        pymupdf.TOOLS.reset_mupdf_warnings()  # they pile up in a list
         return PdfPage(self._document[page - 1], turn)
 
     def _unreadable(self, head: bytes) -> Unreadable:

@@ -10,7 +10,7 @@ import regex
 from datagen.records import Outcome, Passage
 from datagen.search.duplicates import DuplicateIndex, Spool, words_of
 from datagen.sources import looks
-from datagen.sources.page_lists import is_contents, is_index
+from datagen.sources.page_lists import is_contents, is_index, is_outline
 
 # Numbers and signs, such as ticks in a table: one that differs makes a different page.
 _FIGURE = regex.compile(r"(?:(?<!\w)[-−])?\d+(?:[.,]\d+)*|\p{So}|\p{Sc}|[<>≤≥+−]")
@@ -82,9 +82,13 @@ def _why_unfit(passage: Passage) -> str:
         return "near_empty"
     if passage.text.count("\n") < 2:
         return ""
-    if is_contents(passage.text):
+    if is_contents(passage.text) or (_is_text_page(passage) and is_outline(passage.text)):
         return "contents"
     return "index" if is_index(passage.text) else ""
+
+
+def _is_text_page(passage: Passage) -> bool:
+    return passage.has_image and passage.type == "text"
 
 
 def _content_of(passage: Passage) -> _Content:
@@ -105,7 +109,7 @@ def _add(content: _Content, index: DuplicateIndex) -> _Candidate:
         kind = bytes([passage.has_image]) + look.pictures + " ".join(exact).encode()
         index.add(words or (["picture"] if look.pictures else []), kind)
     digest = hashlib.blake2b(passage.look + " ".join(words).encode(), digest_size=8).digest()
-    return _Candidate(passage.id, len(words), digest, passage.type == "text")
+    return _Candidate(passage.id, len(words), digest, _is_text_page(passage))
 
 
 def _same_page(
