@@ -19,7 +19,8 @@ from datagen.text.language import detect_language
 _MIN_WORDS = 6
 _DUST = 6  # pixels
 _HEADER_WORDS = 12
-_LETTERS_PER_WORD = 6
+_WORD_ASPECT = 2.4  # a word's width over the height of its line
+_LONGEST_WORD = 12  # letters; Thai, for one, puts no spaces between words
 _MAX_STAMP_CHARACTERS = 400
 _PAGE_NUMBER = re.compile(
     r"\W{0,3}((p\w{0,5}|seite)\.? ?)?(\d{1,5}|[ivxl]{1,7})( ?(/|of|von|de|di|sur) ?\d+)?\W{0,3}",
@@ -89,7 +90,7 @@ def _is_blank(layer: Layer, layout: Layout) -> bool:
     words = [line for line in layer.lines if not _PAGE_NUMBER.fullmatch(line.text)]
     if words and (len(words) == len(layer.lines) or len(words) > 3):
         return False
-    if not all(_in_margin(line.box) and _count_words(line.text) <= _HEADER_WORDS for line in words):
+    if not all(map(_could_be_running, words)):
         return False
     height, width = layout.edges.shape
     body = layout.edges[height // 10 : -height // 10, width // 10 : -width // 10]
@@ -104,21 +105,26 @@ def _is_near_empty(layer: Layer, layout: Layout, trusted: bool) -> bool:
     height = len(layout.edges)
     lines = layout.unread if trusted else layout.lines
     body = lines[(lines[:, 3] > MARGIN * height) & (lines[:, 1] < (1 - MARGIN) * height)]
-    # A letter is about 0.4 times as wide as its line is high.
-    words = _length(body) / 0.4 / _LETTERS_PER_WORD
+    words = _length(body) / _WORD_ASPECT
     if trusted:
-        # A note of a few lines at the very top of a page is not a header.
-        margins = [line for line in layer.lines if _in_margin(line.box)]
-        running = margins if len({round(line.box[1], 2) for line in margins}) <= 3 else []
+        running = [line for line in layer.lines if _could_be_running(line)]
+        # A note that stands alone at the very top of a page is not a header.
+        rows = {round(line.box[1], 2) for line in running}
+        if len(rows) > 3 or (len(rows) == 1 and len(running) == len(layer.lines)):
+            running = []
         words += sum(_count_words(line.text) for line in layer.lines)
-        words -= sum(n for line in running if (n := _count_words(line.text)) <= _HEADER_WORDS)
+        words -= sum(_count_words(line.text) for line in running)
     return words < _MIN_WORDS
+
+
+def _could_be_running(line: Line) -> bool:
+    return _in_margin(line.box) and _count_words(line.text) <= _HEADER_WORDS
 
 
 def _count_words(text: str) -> float:
     spaced, wide = _WIDE_CHARACTER.subn(" ", text)
     words = re.findall(r"\w+", spaced)
-    return max(len(words), len(spaced) / (2 * _LETTERS_PER_WORD)) + wide / 2
+    return max(len(words), len(spaced) / _LONGEST_WORD) + wide / 2
 
 
 def _in_margin(box: tuple[float, ...]) -> bool:

@@ -12,7 +12,7 @@ _UNMAPPED = re.compile("[\x00-\x08\x0b\x0e-\x1f\x7f-\x9f\ud800-\uf8ff\ufffd-\uff
 _LEADER = re.compile(r"([.·…_*=#~+-])(?: ?\1){3,}")
 # Ligatures, and the joined forms of Arabic letters, match nothing that a person would type.
 _PRESENTATION_FORMS = re.compile("[\ufb00-\ufdff\ufe70-\ufefc\u2f00-\u2fd5]+")
-_LATIN_WORD = re.compile(r"[A-Za-z]{4,}")
+_LATIN_WORD = re.compile(r"[A-Za-z]{3,}")
 _VOWEL = re.compile("[aeiouyAEIOUY]")
 _MISREAD_UTF8 = re.compile("[ÃÂÐÑ][\x80-\xbf]|â€")
 _MIN_SAMPLE = 12
@@ -89,9 +89,9 @@ def _is_symbol_soup(characters: str) -> bool:
 
 def _is_shifted_latin(text: str) -> bool:
     """Letters swapped for others leave many words with no vowel, which no language does."""
-    words = set(_LATIN_WORD.findall(text))
+    words = _LATIN_WORD.findall(text)
     letters = "".join(words)
-    if len(words) < _MIN_SAMPLE or len(letters) < 0.2 * len(text) / 2:
+    if len(set(words)) < _MIN_SAMPLE or len(letters) < 0.4 * len(text):
         return False
     mute = sum(not _VOWEL.search(word) for word in words)
-    return mute > 0.25 * len(words) and len(_VOWEL.findall(letters)) < 0.2 * len(letters)
+    return mute > 0.25 * len(words) and len(_VOWEL.findall(letters)) < 0.22 * len(letters)
