@@ -1,0 +1,1 @@
+"""PDFs from the web: addresses, polite fetching, links and search engines."""
