@@ -48,6 +48,8 @@ def check_crawl(job: Job) -> None:
                 f"password, and keep it under {MAX_URL_CHARACTERS:,} characters."
             )
     _allowed_hosts(job.recipe)
+    if not all(any(map(str.isalnum, topic)) for topic in job.recipe.crawl.topics):
+        raise UsageError("crawl.topics has an empty topic. Describe each in a few words.")
     if job.recipe.crawl.topics:
         check_engine(job.recipe.crawl)
         _term_requests(job)
@@ -144,22 +146,24 @@ class _SavedSearch:
     def __init__(self, recipe: Recipe, store: DownloadStore, client: "Client", bar: Bar) -> None:
         self._engine = (recipe.crawl.engine, engine_url(recipe.crawl))
         self._store, self._client, self._bar = store, client, bar
-        self._misses: list[Miss] = []
+        self._failures = 0
 
     def __call__(self, term: str, language: str, page: int) -> Results:
         key = content_id(self._engine, term, language, page)
         self._bar.advance(page == 1)
         if results := self._store.results(key):
             return results
-        if len(self._misses) >= _FAILED_SEARCHES:
+        if self._failures >= _FAILED_SEARCHES:
             advice = f"was not tried, because {_FAILED_SEARCHES} in a row failed. Run again later."
             raise Miss("search_failed", advice, transient=True)
         try:
             results = self._client.search(term, language, page)
-        except Miss as miss:
-            self._misses.append(miss)
+        except Miss:
+            # A few searches that always fail must not hold up the rest at every start.
+            self._failures += not self._store.failed_before(key)
+            self._store.save_failure(key)
             raise
-        self._misses.clear()
+        self._failures = 0
         self._store.save_results(key, results)
         return results
 
@@ -203,11 +207,13 @@ class _SavedWeb:
 
 
 def _crawl(job: Job) -> list[Outcome]:
-    from datagen.sources.web.client import Client, event_loop
-
     recipe, given = job.recipe, _urls(job.recipe)
     if not (given or recipe.crawl.topics):
         return []
+    from anyio.from_thread import start_blocking_portal
+
+    from datagen.sources.web.client import Client
+
     sources = list(filter(None, normalized := list(map(normalize, given))))
     named = {*map(host_of, sources), *_allowed_hosts(recipe)}
     terms, lost = _search_terms(job)
@@ -218,7 +224,7 @@ def _crawl(job: Job) -> list[Outcome]:
         store.remove_partial_files()
         pauses = store.pauses()
         try:
-            with inspection_pool(recipe.load) as pool, event_loop() as loop:
+            with inspection_pool(recipe.load) as pool, start_blocking_portal() as loop:
                 client = Client(loop, recipe.crawl, given, named, pauses)
                 results, fruitless = _search(job, terms, store, client)
                 with job.watcher.bar("crawl", 0) as bar:
@@ -249,7 +255,7 @@ def _keep(job: Job, store: DownloadStore, harvest: Harvest) -> None:
     store.save_chosen(_inputs(job), files)
     for content in harvest.unwanted:
         store.path(content).unlink(missing_ok=True)
-    for limit in ("max_documents", "max_web_pages"):
+    for limit in ("max_documents", "max_web_pages", "max_pdf_links"):
         if left := sum(outcome.reason == f"over_{limit}" for outcome in harvest.outcomes):
             job.watcher.say(f"crawl.{limit} is reached, and {left:,} URLs were left out.")
 

@@ -52,6 +52,17 @@ class _Target(NamedTuple):
     distance: int = 0  # in links from a source
 
 
+class _Taken(NamedTuple):
+    """The places under crawl.max_documents, max_web_pages and max_pdf_links."""
+
+    documents: set[str]  # contents
+    web_pages: set[str]  # URLs
+    pdf_links: set[str]
+
+
+_LIMITS = {"page_link": "web_pages", "pdf_link": "pdf_links"}
+
+
 def crawl(
     sources: Sequence[str],
     results: Sequence[str],
@@ -65,18 +76,15 @@ def crawl(
         [_Target(url, "result", result_languages) for url in results],
     ]
     # What is already there takes its places first, so that a new source unseats nothing.
-    seats: set[str] = set()
-    pages: set[str] = set()
-    _Walk(settings, web, seats, pages, fetching=False).run(starts)
-    return _Walk(settings, web, seats, pages, fetching=True).run(starts)
+    taken = _Taken(set(), set(), set())
+    _Walk(settings, web, taken, fetching=False).run(starts)
+    return _Walk(settings, web, taken, fetching=True).run(starts)
 
 
 class _Walk:
-    def __init__(
-        self, settings: CrawlSettings, web: Web, seats: set[str], pages: set[str], *, fetching: bool
-    ) -> None:
+    def __init__(self, settings: CrawlSettings, web: Web, taken: _Taken, *, fetching: bool) -> None:
         self._settings, self._web, self._fetching = settings, web, fetching
-        self._seats, self._pages = seats, pages
+        self._taken = taken
         self._seen: set[str] = set()
         self._harvest = Harvest()
 
@@ -113,12 +121,12 @@ class _Walk:
             known = self._known(target)
             if not (known or self._fetching):
                 continue
-            while running and len(running) >= min(most - len(self._seats), _QUEUED):
+            while running and len(running) >= min(most - len(self._taken.documents), _QUEUED):
                 wait_for_one()
-            if not known and len(self._seats) >= most:
+            if not known and len(self._taken.documents) >= most:
                 visits[target.url] = _missed(target.url, self._over("documents"))
-            elif target.role == "page_link" and not self._admit_page(target):
-                visits[target.url] = _missed(target.url, self._over("web_pages"))
+            elif (kind := _LIMITS.get(target.role)) and (over := self._take(kind, target.url)):
+                visits[target.url] = _missed(target.url, over)
             elif known:
                 visits[target.url] = self._judged(target, known)
             else:
@@ -134,10 +142,12 @@ class _Walk:
             return visit if self._objection(target, visit) else None
         return visit
 
-    def _admit_page(self, target: _Target) -> bool:
-        if len(self._pages) < self._settings.max_web_pages:
-            self._pages.add(target.url)
-        return target.url in self._pages
+    def _take(self, kind: str, item: str) -> Miss | None:
+        """Gives the item a place under that limit, or says why not."""
+        places = getattr(self._taken, kind)
+        if len(places) < getattr(self._settings, f"max_{kind}"):
+            places.add(item)
+        return None if item in places else self._over(kind)
 
     def _judged(self, target: _Target, visit: Visit) -> Visit:
         """Gives a PDF its place, or turns it into a miss."""
@@ -146,11 +156,8 @@ class _Walk:
         if objection := self._objection(target, visit):
             self._harvest.unwanted.add(visit.content)
             return _missed(visit.url, objection)
-        if len(self._seats) < self._settings.max_documents:
-            self._seats.add(visit.content)
-        return (
-            visit if visit.content in self._seats else _missed(visit.url, self._over("documents"))
-        )
+        over = self._take("documents", visit.content)
+        return _missed(visit.url, over) if over else visit
 
     def _objection(self, target: _Target, visit: Visit) -> Miss | None:
         if visit.size > self._settings.max_mb * 10**6:
@@ -163,9 +170,9 @@ class _Walk:
             return Miss("wrong_language", f"is in {found}. To keep it, set crawl.languages.")
         return None
 
-    def _over(self, what: str) -> Miss:
-        limit = f"crawl.max_{what}={getattr(self._settings, f'max_{what}'):,}"
-        return Miss(f"over_max_{what}", f"is past {limit}. Raise that to take more.")
+    def _over(self, kind: str) -> Miss:
+        limit = f"crawl.max_{kind}={getattr(self._settings, f'max_{kind}'):,}"
+        return Miss(f"over_max_{kind}", f"is past {limit}. Raise that to take more.")
 
     def _settle(self, target: _Target, visits: dict[str, Visit]) -> Iterator[_Target]:
         """Records the outcome, and gives the links to go on with."""
@@ -193,11 +200,10 @@ class _Walk:
             else:
                 self._record(target, "dropped", "not_a_pdf", "is a web page, not a PDF.")
             return
-        if target.role == "pdf_link" and not self._admit_page(target):
-            over = self._over("web_pages")
+        if target.role == "pdf_link" and (over := self._take("web_pages", target.url)):
             self._record(target, "dropped", over.reason, over.advice)
             return
-        advice = f"is a web page with {len(page.pdf_links):,} links to PDFs."
+        advice = f"is a web page. Its links to PDFs: {len(page.pdf_links):,}."
         if not page.pdf_links:
             advice += " A higher crawl.depth looks further; links made by scripts are not seen."
         self._record(target, "dropped", "web_page", advice)

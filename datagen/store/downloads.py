@@ -74,6 +74,12 @@ class DownloadStore:
     def save_results(self, search: str, results: Results) -> None:
         self._put("results", search, results._asdict())
 
+    def failed_before(self, search: str) -> bool:
+        return bool(self._get("failed_search", search))
+
+    def save_failure(self, search: str) -> None:
+        self._put("failed_search", search, True)
+
     def pauses(self) -> dict[str, float]:
         return dict(self._get("pauses", "") or {})
 

@@ -5,13 +5,12 @@ at any point, and a notebook's running loop is no obstacle.
 """
 
 import time
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Sequence
 from concurrent.futures import Future
-from contextlib import contextmanager
 from functools import partial
 
 import httpx2
-from anyio.from_thread import BlockingPortal, start_blocking_portal
+from anyio.from_thread import BlockingPortal
 
 from datagen.settings import CrawlSettings
 from datagen.sources.web import engines
@@ -24,12 +23,6 @@ from datagen.sources.web.urls import host_of, login_of, normalize, origin_of
 from datagen.sources.web.visits import Miss, Visit
 
 _MAX_RESULTS_BYTES = 10**7
-
-
-@contextmanager
-def event_loop() -> Iterator[BlockingPortal]:
-    with start_blocking_portal() as portal:
-        yield portal
 
 
 class Client:
@@ -84,8 +77,10 @@ async def _status_and_body(url: str, response: httpx2.Response) -> tuple[int, by
 
 
 def _logins(urls: Sequence[str]) -> dict[str, dict[str, str]]:
-    return {
-        origin_of(plain): basic_login(*login)
-        for url in urls
-        if "@" in url and (plain := normalize(url)) and (login := login_of(url))
-    }
+    logins: dict[str, dict[str, str]] = {}
+    for url in urls:
+        if "@" in url and (plain := normalize(url)) and (login := login_of(url)):
+            origin = origin_of(plain)
+            logins[origin] = basic_login(*login)
+            logins.setdefault(origin.replace("http:", "https:", 1), basic_login(*login))
+    return logins

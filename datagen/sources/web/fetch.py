@@ -29,6 +29,8 @@ ROBOTS_BYTES = 512 * 1024
 
 _BACKOFF_SECONDS = 1.0
 _THROTTLED = (429, 503)
+# Few, or a redirect would queue behind all the host's other URLs while its signature expires.
+_OPEN_PER_HOST = 4
 _HEADERS = {
     "User-Agent": f"{ROBOT}/{version('retrieval-datagen')} (collects PDFs as training data)",
     "Accept": "application/pdf, text/html;q=0.9, */*;q=0.8",
@@ -61,9 +63,16 @@ class Fetcher:
         self._secrets = secrets
         self._robots: dict[str, Protego | Miss] = {}
         self._reading_robots: dict[str, anyio.Lock] = defaultdict(anyio.Lock)
+        self._open: dict[str, anyio.Semaphore] = defaultdict(
+            lambda: anyio.Semaphore(_OPEN_PER_HOST)
+        )
 
     async def get(self, url: str, read: Reader[_Result], *, robots: bool = True) -> _Result:
         """`read` gets the answer, unless that is a redirect or a passing error. Raises `Miss`."""
+        async with self._open[site_of(url)]:
+            return await self._follow(url, read, robots=robots)
+
+    async def _follow(self, url: str, read: Reader[_Result], *, robots: bool) -> _Result:
         cookies = httpx2.Cookies()  # some downloads set one on the way
         for _ in range(MAX_REDIRECTS + 1):
             if robots and not (await self._rules(origin_of(url))).can_fetch(url, ROBOT):
@@ -81,25 +90,27 @@ class Fetcher:
         while True:
             async with self._hosts.turn(host):
                 try:
-                    return await self._attempt(url, read, cookies)
-                except _Again:
-                    if (attempt := attempt + 1) == ATTEMPTS:
+                    answer = await self._attempt(url, read, cookies)
+                except Miss as miss:
+                    if not isinstance(miss, _Again) or (attempt := attempt + 1) == ATTEMPTS:
+                        self._hosts.report(host, miss.reason)
                         raise
+                else:
+                    self._hosts.report(host, "")
+                    return answer
             await anyio.sleep(_BACKOFF_SECONDS * attempt)
 
     async def _attempt(
         self, url: str, read: Reader[_Result], cookies: httpx2.Cookies
     ) -> _Result | _Moved:
-        host, trouble = site_of(url), True
         try:
             headers = {**_HEADERS, **self._secrets.get(origin_of(url), {})}
             request = httpx2.Request("GET", url, headers=headers, cookies=cookies)
             with anyio.fail_after(self._max_seconds):
                 async with aclosing(await self._network.send(url, request)) as response:
-                    trouble = response.status_code in _THROTTLED
                     response.request = request
                     cookies.extract_cookies(response)
-                    return self._detour(host, response) or await read(url, response)
+                    return self._detour(site_of(url), response) or await read(url, response)
         except TimeoutError:
             advice = f"took over {self._max_seconds:g} seconds. Raise crawl.max_seconds."
             raise Miss("timeout", advice, transient=True) from None
@@ -108,11 +119,6 @@ class Fetcher:
         except (httpx2.RequestError, ssl.SSLError) as error:
             advice = f"could not be fetched ({str(error) or type(error).__name__}). Run again."
             raise _Again("connection_failed", advice, transient=True) from None
-        except Miss as miss:
-            trouble = trouble and miss.transient
-            raise
-        finally:
-            self._hosts.report(host, trouble=trouble)
 
     def _detour(self, host: str, response: httpx2.Response) -> _Moved | None:
         status = response.status_code
@@ -136,7 +142,7 @@ class Fetcher:
     async def _read_rules(self, origin: str) -> Protego | Miss:
         """As in RFC 9309: a missing file allows all, and one that cannot be had allows nothing."""
         try:
-            rules = Protego.parse(await self.get(f"{origin}/robots.txt", _robots, robots=False))
+            rules = Protego.parse(await self._follow(f"{origin}/robots.txt", _robots, robots=False))
         except Miss as miss:
             if miss.reason in ("server_error", "rate_limited"):
                 advice = f"was not tried, because its site's robots.txt {miss.advice}"

@@ -2,7 +2,6 @@
 
 import socket
 from collections.abc import Awaitable, Callable, Collection, Sequence
-from contextlib import suppress
 from ipaddress import IPv4Address, IPv6Address, ip_address, ip_network
 from urllib.parse import urlsplit
 
@@ -61,8 +60,7 @@ class Guard:
 
 
 def _literal(host: str) -> list[Address]:
-    with suppress(ValueError):
+    try:
         return [ip_address(host)]
-    with suppress(OSError):
-        return [IPv4Address(socket.inet_aton(host))]  # 2130706433, 0x7f.1, 0177.0.0.1
-    return []
+    except ValueError:
+        return []

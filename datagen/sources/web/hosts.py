@@ -13,7 +13,7 @@ import anyio
 from datagen.sources.web.visits import Miss
 
 LONGEST_WAIT = 120
-MAX_TROUBLES = 12
+MAX_TROUBLES = 10
 
 
 def retry_after(header: str) -> float:
@@ -43,7 +43,7 @@ class Hosts:
                 advice = f"is on a host that asks for {wait:,.0f} seconds of quiet. Run again then."
                 raise Miss("asked_to_wait", advice, transient=True)
             if self._troubles[host] >= MAX_TROUBLES:
-                advice = f"is on a host that failed {MAX_TROUBLES} times in a row. Run again later."
+                advice = f"is on a host where {MAX_TROUBLES} URLs in a row failed. Run again later."
                 raise Miss("host_down", advice, transient=True)
             await anyio.sleep(max(0, wait))
             async with self._slots:  # taken last, so that a waiting host holds up no other
@@ -61,5 +61,7 @@ class Hosts:
         if seconds <= LONGEST_WAIT:
             self.pause(host, seconds)
 
-    def report(self, host: str, *, trouble: bool) -> None:
+    def report(self, host: str, reason: str) -> None:
+        """How a URL ended. Server errors do not count: they are often those of single files."""
+        trouble = reason in ("connection_failed", "rate_limited", "timeout")
         self._troubles[host] = self._troubles[host] + 1 if trouble else 0

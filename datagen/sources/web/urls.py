@@ -1,7 +1,10 @@
 """One spelling for each URL, and the form of it that may leave the run."""
 
 import re
-from urllib.parse import SplitResult, parse_qsl, quote, unquote, urlencode, urlsplit
+import socket
+from contextlib import suppress
+from ipaddress import IPv6Address
+from urllib.parse import SplitResult, parse_qsl, quote, unquote, urlencode, urljoin, urlsplit
 
 import idna
 
@@ -17,7 +20,8 @@ _PUBLIC_PARAMETER = re.compile(
     r"|download|format|lang|language|page|type|v|version|year",
     re.IGNORECASE,
 )
-_PUBLIC_VALUE = re.compile(r"[\w ./()-]{0,200}")
+# A long id may itself be the key to a shared file.
+_PUBLIC_VALUE = re.compile(r"[\w ./()-]{1,24}|[\w ./()-]{1,200}\.pdf", re.IGNORECASE)
 
 
 def is_url(text: str) -> bool:
@@ -30,6 +34,8 @@ def normalize(url: str) -> str | None:
         parts = urlsplit(url.strip())
         host, port = _ascii_host(parts.hostname or ""), parts.port
         path = quote(parts.path, _LEFT_AS_WRITTEN) or "/"
+        if "/." in path:  # or /open/../closed would pass robots.txt
+            path = urlsplit(urljoin("http://host/", f".{path}")).path
         kept = "&".join(pair for pair in parts.query.split("&") if not _TRACKING.match(pair))
         query = quote(kept, _LEFT_AS_WRITTEN)
     except ValueError:
@@ -43,7 +49,12 @@ def normalize(url: str) -> str | None:
 
 
 def _ascii_host(host: str) -> str:
-    return (host if host.isascii() else idna.encode(host, uts46=True).decode()).rstrip(".")
+    if ":" in host:
+        return str(IPv6Address(host))
+    host = (host if host.isascii() else idna.encode(host, uts46=True).decode()).rstrip(".")
+    with suppress(OSError):
+        return socket.inet_ntoa(socket.inet_aton(host))  # 2130706433, 0x7f.1, 0177.0.0.1
+    return host
 
 
 def host_of(url: str) -> str:
@@ -75,7 +86,7 @@ def public_url(url: str) -> str:
         if name and _PUBLIC_PARAMETER.fullmatch(name) and _PUBLIC_VALUE.fullmatch(value)
     ]
     # Servlets append ;jsessionid=... to a segment, and ASP.NET inserts a segment (S(...)).
-    path = re.sub(r";[^/]*|/\([A-Z]\([^/]*", "", parts.path)
+    path = re.sub(r";\w+=[^/]*|/\([A-Z]\([^/]*", "", parts.path)
     return SplitResult(parts.scheme, parts.netloc, path, urlencode(pairs, safe="/"), "").geturl()
 
 
