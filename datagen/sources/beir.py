@@ -63,17 +63,13 @@ def read_qrels(folder: Path, split: str) -> dict[str, dict[str, int]]:
                 raise row
             try:
                 query, document, grade = (row[column].strip() for column in order)
-                qrels.setdefault(query, {})[document] = _grade(grade, len(table.columns))
+                if len(table.columns) < 3 or not (query and document and float(grade).is_integer()):
+                    raise ValueError(row)
+                qrels.setdefault(query, {})[document] = int(float(grade))
             except (KeyError, ValueError):
                 advice = "should hold a query id, a document id and a whole score, between tabs."
                 raise Refused("bad_row", f"{name}, row {number:,} {advice}") from None
     return qrels
-
-
-def _grade(text: str, columns: int) -> int:
-    if columns < 3 or not float(text).is_integer():
-        raise ValueError(text)
-    return int(float(text))
 
 
 def _part(folder: Path, stem: str) -> Path | None:

@@ -11,7 +11,7 @@ from datagen.models.hub import model_file
 from datagen.settings import DEFAULT_EMBEDDER
 
 _LONGEST_TOKEN = 16  # characters
-_UNPRINTABLE = re.compile("[\0-\x08\x0e-\x1f\x7f\ud800-\udfff\ufeff]")
+_UNPRINTABLE = re.compile("\x1b\\[[0-9;]{0,20}m|[\0-\x08\x0e-\x1f\x7f\ud800-\udfff\ufeff]")
 _LINE_END = re.compile("\r\n?|[\v\f\x85\u2028\u2029]")
 _SOFT_WRAP = re.compile(r"\n(?<=[^\n]{40}\n)(?<![.!?:|]\n)(?=[^\W\d])")
 _HEADING = re.compile(r"^(#{1,6} [^\n]{1,200})\n(\n?)", re.MULTILINE)
@@ -20,7 +20,7 @@ _UNSPACED_STOP = re.compile("[。！？।؟][」』”）]?")
 
 def tidy(text: str) -> str:
     """The same text however it was saved, so that its id is the same too."""
-    text = _UNPRINTABLE.sub("", _LINE_END.sub("\n", text))
+    text = _UNPRINTABLE.sub("", _LINE_END.sub("\n", text)).replace("\xa0", " ")
     text = "\n".join(line.rstrip() for line in text.split("\n"))
     return unicodedata.normalize("NFC", re.sub(r"\n{3,}", "\n\n", text)).strip()
 
@@ -51,7 +51,7 @@ def _cuts(text: str, tokens: int) -> list[tuple[int, int]]:
 
     In the copy, NUL is padding that keeps the offsets, and a tab is a sentence's end.
     """
-    import semchunk
+    from semchunk.semchunk import chunk
 
     def count(part: str) -> int:
         if len(part) > tokens * _LONGEST_TOKEN:
@@ -62,7 +62,7 @@ def _cuts(text: str, tokens: int) -> list[tuple[int, int]]:
     copy = _HEADING.sub(lambda match: match[1] + "\0" * len(match[2]) + " ", copy)
     copy = _UNSPACED_STOP.sub("\\g<0>\t", _SOFT_WRAP.sub(" ", copy))
     added = [match.start() for match in re.finditer("\t", copy)]
-    offsets: Any = semchunk.chunk(copy, tokens, count, memoize=False, offsets=True)[1]
+    offsets: Any = chunk(copy, tokens, count, memoize=False, offsets=True)[1]
     return [(a - bisect_left(added, a), b - bisect_left(added, b)) for a, b in offsets]
 
 

@@ -42,7 +42,7 @@ def html_text(markup: str) -> str:
             stack.append((_BREAKS.get(tag, 0), False, False))
             inside = (in_content or tag in ("main", "article", "section"), in_pre or tag == "pre")
             stack += [(child, *inside) for child in reversed(list(node.iter(include_text=True)))]
-    return "".join(writer.parts)
+    return "".join(writer.parts).lstrip("\n")
 
 
 def _is_margin(node: Any, in_content: bool) -> bool:

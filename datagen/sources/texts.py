@@ -34,7 +34,7 @@ def _read(file: SourceFile) -> str:
         raise Refused("unreadable", f"{file.name} could not be read: {error.strerror}.") from None
     except UsageError as error:
         raise Refused("not_text", str(error)) from None
-    if text.count("\0") > len(text) / 100:
+    if text.count("\0") > len(text) / 10:
         raise Refused("not_text", f"{file.name} is not text. Save it as UTF-8.")
     suffix = suffix_of(file.path)
     if suffix in HTML:
