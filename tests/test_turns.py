@@ -126,7 +126,7 @@ def test_a_language_without_a_file_is_named_in_english_until_it_gets_one(tmp_pat
 
     (tmp_path / "turns").mkdir()
     (tmp_path / "turns/nl.jinja").write_text(
-        '{% if part == "specific" %}Stel een vraag.{% endif %}'
+        '{% if part in ("specific", "fact") %}Stel een vraag.{% endif %}'
     )
     script = Script(p=[""])
     drafts([dutch], script, prompts=tmp_path)
@@ -151,7 +151,7 @@ def test_only_the_embedded_model_has_known_limits():
 def test_the_excerpt_is_prose_rather_than_headers_and_references():
     references = "".join(
         f"Potter{number} et al. wrote on the firing of glazes in Proceedings of the Guild.\n"
-        for number in range(30)
+        for number in range(8)
     )
     found = excerpt(f"Guild Journal 12\nwww.example.org\n{references}Firing\n{KILN}")
 
@@ -160,3 +160,10 @@ def test_the_excerpt_is_prose_rather_than_headers_and_references():
     assert "cool overnight" in found.text
     assert "example.org" not in found.text
     assert len(found.text.replace("\n", "")) <= LENGTH
+
+
+def test_a_bibliography_costs_no_request():
+    entries = (f"Ash, B. ({1950 + n}). On glaze number {n}. Kiln News, {n}:4-9." for n in range(20))
+    script = Script()
+    assert drafts([page(text="\n".join(entries))], script)[0].reason == "bibliography"
+    assert not script.requests

@@ -4,8 +4,9 @@ from collections.abc import Callable, Sequence
 
 from datagen.models.generator import Ask, Reply, Request
 from datagen.prompting import Prompts
-from datagen.records import Draft, Page, Query
+from datagen.records import Draft, Page, Passage, Query
 from datagen.settings import EMBEDDED_MODEL
+from datagen.sources.looks import read_look
 from datagen.text.cleaning import clean_query
 from datagen.text.excerpt import excerpt
 from datagen.text.language import language_code, language_name
@@ -47,19 +48,22 @@ class _Interview:
         self._prefills = prefills
         self._language = language_code(page.language or "en")
         self._foreign = language_code(page.passage.language or self._language) != self._language
-        self._excerpt = excerpt(page.passage.text)
+        self._excerpt = excerpt(_body(page.passage))
         self._context = self._say("context") if self._excerpt.text else ""
         self._openers = self._say("openers").splitlines() or [""]
         self._rater = QuestionRater(
-            "" if self._foreign else page.passage.text,
+            () if self._foreign else self._excerpt.pieces,
             common=self._say("common_words"),
             vague=self._say("vague_words"),
             weak=self._say("weak_words"),
         )
         self.specific = self._broad = self._topic = self._description = ""
-        self._reason = self._detail = ""
+        self._reason = "bibliography" if self._excerpt.is_bibliography else ""
+        self._detail = ""
 
     def questions(self, attempt: int) -> list[Request]:
+        if self._excerpt.is_bibliography:
+            return []
         if not self._prefills:
             opener = self._openers[attempt % len(self._openers)]
             return [self._question("specific", opener, attempt)]
@@ -98,7 +102,7 @@ class _Interview:
         if self.specific:
             label = self._say("topic_label")
             requests.append(self._request(self._say("topic"), 12, label, ("\n",)))
-        if self._page.image and len(self._excerpt.text) < THIN_TEXT:
+        if self._page.image and len(self._page.passage.text) < THIN_TEXT:
             requests.append(self._request(self._say("description"), 40, "", ("\n",)))
         return requests
 
@@ -162,6 +166,13 @@ class _Interview:
             text=self._excerpt.text,
             **values,
         )
+
+
+def _body(passage: Passage) -> str:
+    running = read_look(passage.look).running
+    lines = enumerate(passage.text.split("\n"))
+    # A line in the margin that starts in lower case is the end of a column, not a footer.
+    return "\n".join(line for at, line in lines if at not in running or line[:1].islower())
 
 
 def _round(

@@ -3,15 +3,15 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from datagen.text.excerpt import plain_text, words
+from datagen.text.excerpt import words
 
 STEM = 5  # letters
-WINDOW = 25  # words; about a sentence
+WINDOW = 30  # words
 FEWEST_TERMS = 3
 ENOUGH_TERMS = 5
 LONG = 15  # words
 LEAST_ON_PAGE = 0.75
-LEAST_SCORE = 2.2
+LEAST_SCORE = 2.5
 
 
 class Rating(NamedTuple):
@@ -20,14 +20,15 @@ class Rating(NamedTuple):
 
 
 class QuestionRater:
-    """`text` is the page's, or empty when it cannot vouch for a question.
+    """`pieces` are the page's sentences and lines; none when they cannot vouch for a question.
 
     Of the word lists, `common` words say nothing of the subject, `vague` ones point at something
     that the question does not name, and `weak` ones often come with a poor question.
     """
 
-    def __init__(self, text: str, *, common: str, vague: str, weak: str) -> None:
-        self._page = [_stem(word) for word in words(plain_text(text))]
+    def __init__(self, pieces: Sequence[str], *, common: str, vague: str, weak: str) -> None:
+        self._pieces = [[_stem(word) for word in words(piece)] for piece in pieces]
+        self._page = [stem for piece in self._pieces for stem in piece]
         self._common = set(words(common))
         self._vague = set(words(vague))
         self._weak = set(words(weak))
@@ -71,12 +72,11 @@ class QuestionRater:
     def _stems(self, question: str) -> list[str]:
         return [_stem(word) for word in words(question) if word not in self._common]
 
-    def _most_together(self, terms: set[str]) -> int:
+    def _most_together(self, terms: set[str]) -> float:
         """A question whose terms stand close together on the page is probably answered there."""
-        hits = [at for at, stem in enumerate(self._page) if stem in terms]
-        return max(
-            (len(terms.intersection(self._page[at : at + WINDOW])) for at in hits), default=0
-        )
+        windows = (self._page[at : at + WINDOW] for at in range(len(self._page)))
+        nearby = max(len(terms.intersection(window)) for window in windows)
+        return (nearby + max(len(terms.intersection(piece)) for piece in self._pieces)) / 2
 
 
 def _stem(word: str) -> str:
