@@ -4,12 +4,12 @@ import os
 from contextlib import nullcontext
 
 import pytest
-from website import Site
 
 from datagen.pipeline import crawling
 from datagen.settings import LoadSettings
 from datagen.sources.web import fetch
 from datagen.sources.web.inspection import inspection_pool
+from website import Site
 
 
 @pytest.fixture(scope="module")

@@ -10,15 +10,16 @@ from email.utils import formatdate
 from pathlib import Path
 
 import pytest
-from crawl_fixtures import *  # noqa: F403
-from website import Served, moved, page, pdf, run_crawl
 
+import datagen
+from crawl_fixtures import *  # noqa: F403
 from datagen.errors import UsageError
 from datagen.pipeline.crawling import is_web
 from datagen.sources.web import download
 from datagen.sources.web.hosts import retry_after
 from datagen.sources.web.links import links_of
 from datagen.sources.web.urls import normalize, public_url
+from website import Served, moved, page, pdf, run_crawl
 
 
 def numbered(site, count, prefix=""):
@@ -57,6 +58,14 @@ def test_documents_keep_url_and_date_and_a_repeat_sends_nothing(site, tmp_path):
     site.hits.clear()
     assert run_crawl(tmp_path, [site.url + path for path in paths]) == first
     assert not site.hits and stored(tmp_path) == [".pdf"] * 2
+
+
+def test_a_run_loads_what_it_crawled(site, tmp_path):
+    site.routes["/"] = page(*numbered(site, 2), "/gone.pdf")
+    recipe = {"sources": site.url, "crawl": {"delay": 0}}
+    stages = datagen.run(recipe, tmp_path, until="load")["stages"]
+    assert stages["crawl"]["dropped"] == {"not_found": 1, "web_page": 1}
+    assert stages["crawl"]["kept"] == stages["load"]["kept"] == 2
 
 
 def test_without_web_sources_nothing_happens(tmp_path):
@@ -137,6 +146,13 @@ def test_links_that_promise_a_pdf():
 )
 def test_odd_pages_have_no_links(html):
     assert links_of(html, "https://a.example/", "no such charset") == ((), ())
+
+
+def test_links_survive_unclosed_tags_but_not_comments():
+    rows = "".join(f"<div><font><a href={n}.pdf>x" for n in range(3000))
+    html = f"<!-- <a href=old.pdf> --><script>'<a href=made.pdf>'</script>{rows}"
+    pdfs, _ = links_of(html.encode(), "https://a.example/", None)
+    assert pdfs == tuple(f"https://a.example/{n}.pdf" for n in range(3000))
 
 
 def test_an_endless_site_ends_at_the_limits(site, tmp_path):

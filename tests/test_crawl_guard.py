@@ -4,12 +4,12 @@ from functools import partial
 
 import httpx2
 import pytest
-from crawl_fixtures import *  # noqa: F403
-from endpoint import Endpoint, completion
-from website import page, pdf, run_crawl
 
+from crawl_fixtures import *  # noqa: F403
 from datagen.errors import UsageError
 from datagen.sources.web import client
+from endpoint import Endpoint, completion
+from website import page, pdf, run_crawl
 
 PUBLIC = "93.184.216.34"
 HIDDEN = [

@@ -2,13 +2,13 @@ import sys
 from types import SimpleNamespace
 
 import pytest
-from crawl_fixtures import *  # noqa: F403
-from endpoint import Endpoint, completion, error
-from website import Served, moved, page, pdf, run_crawl
 
+from crawl_fixtures import *  # noqa: F403
 from datagen.errors import DatagenError, UsageError
 from datagen.models.generator import Reply
 from datagen.stages.topics import terms_in
+from endpoint import Endpoint, completion, error
+from website import Served, moved, page, pdf, run_crawl
 
 
 def two_terms(call):

@@ -15,6 +15,10 @@ _TARGETS = {
     "object": "data",
     "meta": "content",
 }
+# libxml2 stops at 2,048 open tags, which a list that never closes its <font> or <div> reaches.
+_OTHER_TAG = re.compile(
+    rf"</?(?!(?:{'|'.join(_TARGETS)}|base|script|style)\b)[a-z][^<>]*>".encode(), re.I
+)
 _PDF_ADDRESS = re.compile(r"[./=]pdf\b|[/?&=](download|attachment|bitstream|getfile)\b", re.I)
 _PDF_LABEL = re.compile(r"(?<![a-z])pdf(?![a-z])", re.I)
 _OTHER_FILE = re.compile(
@@ -26,7 +30,7 @@ _OTHER_FILE = re.compile(
 
 def links_of(html: bytes, url: str, charset: str | None) -> tuple[tuple[str, ...], tuple[str, ...]]:
     """Normalized, each once, in the order of the page."""
-    root = etree.fromstring(html, _parser(html, charset))
+    root = etree.fromstring(_OTHER_TAG.sub(b" ", html), _parser(html, charset))
     if root is None:
         return (), ()
     base = next((_join(url, tag.get("href")) for tag in root.iterfind(".//base[@href]")), None)
