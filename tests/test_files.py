@@ -2,10 +2,10 @@ import os
 import unicodedata
 
 import pytest
-from loading import picture, run_load
 
 from datagen.errors import UsageError
 from datagen.pipeline.loading import find_sources
+from loading import picture, run_load
 
 
 def touch(root, *names):
@@ -55,7 +55,7 @@ def test_a_run_folder_among_the_sources_is_not_read(tmp_path):
     touch(tmp_path, "a.txt")
     run_load(tmp_path, tmp_path / "run")
     touch(tmp_path, "run/export/README.md")
-    assert names_in(tmp_path, tmp_path) == ["a.txt"]
+    assert names_in(tmp_path, tmp_path) == names_in(tmp_path / "**/*.*", tmp_path) == ["a.txt"]
 
 
 @pytest.mark.parametrize(

@@ -2,13 +2,13 @@ import io
 import json
 
 import pytest
-from loading import picture
 from PIL import Image
 
 from datagen.errors import UsageError
 from datagen.records import Outcome
 from datagen.settings import LoadSettings
 from datagen.sources.pairs import Item, Pair, is_beir, read_corpus, read_pairs, read_qrels
+from loading import picture
 
 
 def pairs(source, **settings):

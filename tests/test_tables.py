@@ -11,7 +11,6 @@ import openpyxl
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
-from loading import picture, run_load
 from PIL import Image
 
 from datagen.errors import DatagenError, UsageError
@@ -19,6 +18,7 @@ from datagen.records import SourceFile
 from datagen.settings import LoadSettings
 from datagen.sources import hub_datasets, kinds
 from datagen.stages.load import load, read_key
+from loading import picture, run_load
 
 TEXTS = [
     "Die Fähre öffnet um sieben Uhr, außer im März; dann später.",
@@ -224,6 +224,16 @@ def test_images_have_one_id_as_bytes_structs_or_paths(tmp_path):
     assert len({result.ids[0] for result in results}) == 1
     assert all(result.texts == ["A chart."] and result.pictures[0].exists() for result in results)
     assert run_load(tables[0], tmp_path / "run", text_column="text").pictures == [None]
+
+
+def test_an_image_beside_its_table_is_read_as_the_row(tmp_path):
+    for n in range(4):
+        write(tmp_path / "in" / f"{n}.png", picture(n))
+    rows = [{"file_name": f"{n}.png", "text": f"Scan {n}"} for n in range(4)]
+    write(tmp_path / "in" / "metadata.jsonl", json_lines(rows))
+    result = run_load(tmp_path / "in", tmp_path / "run", workers=1)
+    assert result.texts == [row["text"] for row in rows]
+    assert result.reasons == ["duplicate_file"] * 4
 
 
 def test_pictures_follow_the_cap_and_come_back_when_deleted(tmp_path):

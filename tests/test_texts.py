@@ -2,10 +2,10 @@ import random
 import unicodedata
 
 import pytest
-from loading import run_load
 
 from datagen.sources.chunks import _tokenizer, chunk_spans, tidy
 from datagen.sources.html_text import html_text
+from loading import run_load
 
 GERMAN = "Die Fähre fährt täglich über den Fluss.\n\nBei Hochwasser bleibt sie außer Betrieb.\n"
 KOREAN = "여객선은 매일 아침 일곱 시에 출발합니다.\n\n비가 많이 오는 날에는 운항하지 않습니다.\n"

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from datagen.errors import DatagenError, UsageError
 from datagen.pipeline.job import Job, Step
-from datagen.records import Outcome, SourceFile, content_id
+from datagen.records import Outcome, Passage, SourceFile, content_id
 from datagen.sources import hub_datasets, kinds, pages
 from datagen.sources.dataset_folders import PASSAGE_CONFIGS, choose_split, dataset_splits
 from datagen.sources.files import Found, find_files
@@ -149,10 +149,17 @@ def read_files(job: Job, files: Sequence[SourceFile], named: Container[str] = ()
 
 def _lacks_pictures(job: Job, file: SourceFile) -> bool:
     """A table's are made as it is read, so a new sample.max_pixels means reading it again."""
-    if kind_of(file) != "table" or not job.folder.recall(f"pictures in {file.id}"):
-        return False
-    pictures = map(job.image, job.folder.passages.of_file(file.id))
-    return any(path and not path.exists() for path in pictures)
+    return any(path and not path.exists() for path in map(job.image, _pictured_rows(job, file)))
+
+
+def _images_in_tables(job: Job, files: Sequence[SourceFile]) -> dict[str, str]:
+    """The table's name for each image's file id. The row wins: it has the text and metadata."""
+    return {row.document_id: file.name for file in files for row in _pictured_rows(job, file)}
+
+
+def _pictured_rows(job: Job, file: SourceFile) -> Iterator[Passage]:
+    if kind_of(file) == "table" and job.folder.recall(f"pictures in {file.id}"):
+        yield from (row for row in job.folder.passages.of_file(file.id) if row.has_image)
 
 
 def _stop_if_refused(file: SourceFile, lost: Iterable[Outcome], named: Container[str]) -> None:
@@ -170,7 +177,11 @@ def load_step(find: Callable[[Job], Sequence[Found]]) -> Step:
         asked_for = {file.path for file in found if file.named}
         named = {f.id for f in files if not asked_for.isdisjoint([f.path, *f.path.parents])}
         lost += read_files(job, files, named)
-        selected = job.folder.passages.select(files)
+        in_tables = _images_in_tables(job, files)
+        for file in (file for file in files if file.id in in_tables):
+            detail = f"{file.name} is read as a row of {in_tables[file.id]}"
+            lost.append(Outcome(f"{file.id}-row", "dropped", "duplicate_file", detail))
+        selected = job.folder.passages.select([f for f in files if f.id not in in_tables])
         questions = [outcome.detail for outcome in lost if outcome.reason in _QUESTIONS]
         if questions and not selected:
             raise UsageError(questions[0])

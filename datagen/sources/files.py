@@ -4,6 +4,7 @@ import glob
 import os
 import unicodedata
 from collections.abc import Callable, Container, Iterator
+from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -29,7 +30,7 @@ def find_files(
         name = "hf:" + ":".join(filter(None, hub_datasets.parse(source)))
         return [Found(Path(name), name, named=True)]
     path = RECIPES / "sample" if source == "datagen:sample" else Path(os.path.expanduser(source))  # noqa: PTH111
-    paths = [path] if os.path.lexists(path) else _matches(path)
+    paths = [path] if os.path.lexists(path) else _matches(path, skip_folder)
     if not (source and paths):
         raise UsageError(f"The source {_printable(source)!r} does not exist.")
     found: list[Found] = []
@@ -43,7 +44,7 @@ def find_files(
     return found
 
 
-def _matches(pattern: Path) -> list[Path]:
+def _matches(pattern: Path, skip_folder: Callable[[Path], bool]) -> list[Path]:
     """Unlike `glob.glob`, pathlib does not follow links under `**`, where a loop has no end."""
     fixed = next((n for n, part in enumerate(pattern.parts) if glob.has_magic(part)), None)
     if fixed is None:
@@ -54,8 +55,18 @@ def _matches(pattern: Path) -> list[Path]:
     stem, dot, suffix = parts[-1].rpartition(".")
     if dot and suffix.isalpha():
         parts[-1] = f"{stem}." + "".join(f"[{c.lower()}{c.upper()}]" for c in suffix)
-    matches = root.glob(str(Path(*parts)))
-    return sorted(p for p in matches if not any(map(_is_clutter, p.relative_to(root).parts)))
+
+    @cache
+    def passed_over(path: Path) -> bool:
+        if path == root:
+            return False
+        return _is_clutter(path.name) or _skips(path, skip_folder) or passed_over(path.parent)
+
+    return sorted(path for path in root.glob(str(Path(*parts))) if not passed_over(path))
+
+
+def _skips(path: Path, skip_folder: Callable[[Path], bool]) -> bool:
+    return os.access(path, os.X_OK) and skip_folder(path)
 
 
 def _walk(
@@ -81,9 +92,7 @@ def _walk(
             folder = (here / name).resolve()
             # A link to a folder above the source would bring in all that lies beside it.
             loops = folder in visited or folder in real_root.parents
-            if _is_clutter(name) or loops:
-                continue
-            if not (os.access(folder, os.X_OK) and skip_folder(folder)):
+            if not (_is_clutter(name) or loops or _skips(folder, skip_folder)):
                 visited.add(folder)
                 inner.append(name)
         folders[:] = inner
