@@ -39,11 +39,13 @@ def tiny_models(tmp_path_factory):
     torch.manual_seed(0)
     folder = tmp_path_factory.mktemp("models")
     processor = transformers.AutoProcessor.from_pretrained(EMBEDDED_MODEL)
+    processor.image_processor.max_image_size = {"longest_edge": 128}
+    processor.image_seq_len = 4
     use_one_tile(processor)
     for kind in ("llama", "mistral"):
         config = transformers.Idefics3Config(
             text_config={**TINY_TEXT, "model_type": kind},
-            vision_config={**TINY, "image_size": 512, "patch_size": 16, "initializer_range": 0.3},
+            vision_config={**TINY, "image_size": 128, "patch_size": 16, "initializer_range": 0.3},
             scale_factor=4,
             image_token_id=processor.image_token_id,
             pad_token_id=2,
@@ -101,13 +103,12 @@ def plain_reply(model, processor, request):
 @pytest.mark.parametrize("kind", ["llama-vl", "mistral-vl", "llama", "mistral"])
 def test_replies_equal_plain_greedy_generation(tiny_models, requests, kind):
     folder = tiny_models / kind
-    loader = (
-        transformers.AutoModelForImageTextToText
-        if kind.endswith("vl")
-        else transformers.AutoModelForCausalLM
-    )
-    model = loader.from_pretrained(folder)
-    processor = transformers.AutoProcessor.from_pretrained(folder)
+    if kind.endswith("vl"):
+        model = transformers.AutoModelForImageTextToText.from_pretrained(folder)
+        processor = transformers.AutoProcessor.from_pretrained(folder)
+    else:
+        model = transformers.AutoModelForCausalLM.from_pretrained(folder)
+        processor = transformers.AutoTokenizer.from_pretrained(folder)
     expected = [plain_reply(model, processor, request) for request in requests]
     generator = LocalGenerator(str(folder), reduced_precision=False)
 

@@ -11,8 +11,8 @@ READ = 20_000  # characters; far more than a page holds
 
 _ADDRESS = re.compile(r"://|www\.|\w@\w|©.{0,3}\w")
 _CITATION = re.compile(
-    r"\bdoi\b|arXiv|CoRR|ISBN|Proceedings|\b(?:pp\.|pages) \d+[–-]|[\d)]: ?\d+[–-]\d+\.|\(\d+\): ?\d"
-    r"|[a-z]\. (?:19|20)\d\d[a-c]?\.|[A-Z]\.,? \((?:19|20)\d\d[a-c]?\)\."
+    r"\bdoi\b|arXiv|CoRR|ISBN|Proceedings|\b(?:pp\.|pages) \d+[–-]|[\d)]: ?\d+[–-]\d+\."
+    r"|\(\d+\): ?\d|[a-z]\. (?:19|20)\d\d[a-c]?\.|[A-Z]\.,? \((?:19|20)\d\d[a-c]?\)\."
 )
 _CODE = re.compile(r"[={}\\]|<-|\w_\w+\(")
 _BROKEN_WORD = re.compile(r"(?<=[^\W\d])[-\xad] ?\n(?=[a-zà-ÿ])")

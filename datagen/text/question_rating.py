@@ -48,10 +48,11 @@ class QuestionRater:
         agreement = max((_overlap(terms, set(self._stems(each))) for each in others), default=1)
         on_page = together = 0.5 + agreement / 2
         if self._page:
-            on_page = len(terms.intersection(self._page)) / len(terms)
-            together = self._most_together(terms) / len(terms)
+            grounded = terms.intersection(self._page)
+            on_page = len(grounded) / len(terms)
             if on_page < LEAST_ON_PAGE:
                 return Rating(0, "not_on_page")
+            together = self._most_together(grounded) / len(grounded)
         names = any(
             not word[1:].islower() or word[0].isupper()
             for word in question.split()[2:]
