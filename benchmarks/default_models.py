@@ -82,7 +82,7 @@ def main() -> None:
     tasks["cranfield", "en"] = judged_task(args.judged / "cranfield")
     for code in ("fr", "it", "ko"):
         tasks[f"cloze-{code}", code] = cloze_task(sorted(args.pdfs.glob(f"{code}-*.pdf")))
-    embedders = {name: LocalEmbedder(model) for name, model in EMBEDDERS.items()}
+    embedders = {name: LocalEmbedder.named(model) for name, model in EMBEDDERS.items()}
     teacher = CrossEncoderTeacher(CROSS_ENCODER)
     for (name, language), (passages, queries, relevant) in tasks.items():
         full, seconds = {"bm25": LexicalIndex(passages, language).scores(queries)}, {}

@@ -6,18 +6,28 @@ from typing import TYPE_CHECKING, Any
 from datagen.errors import DatagenError, UsageError
 
 if TYPE_CHECKING:
-    from datagen.api import load, run
+    from datagen.api import load, mine_negatives, run
     from datagen.search.exact import top_k
     from datagen.sources.pages import classify_pages
     from datagen.text.cleaning import clean_query
 
-__all__ = ["DatagenError", "UsageError", "classify_pages", "clean_query", "load", "run", "top_k"]
+__all__ = [
+    "DatagenError",
+    "UsageError",
+    "classify_pages",
+    "clean_query",
+    "load",
+    "mine_negatives",
+    "run",
+    "top_k",
+]
 
 # Imported on first use, so that the command line and the workers start quickly.
 _HOMES = {
     "classify_pages": "sources.pages",
     "clean_query": "text.cleaning",
     "load": "api",
+    "mine_negatives": "api",
     "run": "api",
     "top_k": "search.exact",
 }

@@ -1,6 +1,9 @@
 """The Python interface."""
 
 import os
+import tempfile
+from collections.abc import Mapping
+from contextlib import nullcontext
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -9,12 +12,13 @@ from datagen.export.load import load_export
 from datagen.pipeline import line
 from datagen.pipeline.exporting import refresh
 from datagen.pipeline.status import status
-from datagen.recipe import RecipeLike, load_recipe
+from datagen.recipe import RecipeLike, load_recipe, mining_recipe
+from datagen.sources.pairs import Source
 from datagen.store.folder import open_run
 from datagen.watch import Watcher
 
 if TYPE_CHECKING:
-    from datasets import DatasetDict
+    from datasets import Dataset, DatasetDict
 
 
 def run(
@@ -33,3 +37,40 @@ def load(run: str | os.PathLike[str], format: str = "pairs") -> "DatasetDict":
     format_named(format)
     with open_run(Path(run).expanduser(), wait=True) as folder:
         return load_export(refresh(folder, format), format)
+
+
+def mine_negatives(
+    dataset: Source,
+    model: Any = None,
+    *,
+    corpus: Source | None = None,
+    num_negatives: int = 5,
+    output_format: str = "n-tuple",
+    anchor_column_name: str | None = None,
+    positive_column_name: str | None = None,
+    out: str | os.PathLike[str] | None = None,
+    settings: Mapping[str, Any] | None = None,
+    **controls: Any,
+) -> "Dataset":
+    """Add hard negatives to (query, passage) pairs: a `Dataset`, rows, a table or a BEIR folder.
+
+    `model` is a SentenceTransformer or an embedder's name. `controls` are keys of the recipe's
+    `mine` section, among them `range_min`, `range_max`, `max_score`, `min_score`,
+    `absolute_margin`, `relative_margin` and `sampling_strategy`. `settings` takes any other key,
+    dotted. With `out`, a run folder keeps the vectors, and the next call embeds only what is new.
+    """
+    named = isinstance(model, str | os.PathLike)
+    options = {
+        "mine.negatives": num_negatives,
+        "export.formats": output_format,
+        "embedder.model": os.fspath(model) if named else None,
+        "load.query_column": anchor_column_name,
+        "load.text_column": positive_column_name,
+        **{f"mine.{name}": value for name, value in controls.items()},
+    }
+    given = {key: value for key, value in options.items() if value is not None}
+    recipe = mining_recipe({**given, **(settings or {})})
+    with nullcontext(out) if out else tempfile.TemporaryDirectory() as folder:
+        path = Path(folder).expanduser()
+        line.mine(recipe, dataset, corpus, path, Watcher(), None if named else model)
+        return load(path, output_format)["train"]

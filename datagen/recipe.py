@@ -46,6 +46,18 @@ class Recipe(Section):
                 raise ValueError(f"formats has {name!r}; choose from {', '.join(FORMATS)}")
         return export
 
+    def without_secrets(self) -> dict[str, Any]:
+        """For the run folder, which people copy and share. URLs can hold passwords."""
+        model = {"base_url", "extra_body"}
+        secrets: dict[str, Any] = {
+            **dict.fromkeys(["generate", "judge"], model),
+            "sources": True,
+            "crawl": {"engine_url"},
+            "load": {"passwords"},
+            "embedder": {"base_url"},
+        }
+        return self.model_dump(mode="json", exclude=secrets)
+
 
 RecipeLike = Recipe | Mapping[str, Any] | str | os.PathLike[str]
 
@@ -95,6 +107,11 @@ def load_recipe(recipe: RecipeLike, overrides: Mapping[str, Any] | None = None) 
         raise UsageError(f"The recipe is wrong:\n{problems}") from None
 
 
+def mining_recipe(overrides: Mapping[str, Any]) -> Recipe:
+    """For pairs that exist already: no test split unless asked, and n-tuples."""
+    return load_recipe({"split": {"test": 0}, "export": {"formats": "n-tuple"}}, overrides)
+
+
 def parse_overrides(assignments: Iterable[str]) -> dict[str, Any]:
     overrides = {}
     for assignment in assignments:
@@ -111,7 +128,8 @@ def _read(name: str) -> dict[str, Any]:
     if not path.is_file():
         known = ", ".join(shipped_recipes())
         raise UsageError(f"There is no recipe file {name}. The shipped recipes are: {known}.")
-    values = _parse(decode(path.read_bytes(), name), name) or {}
+    # Text pasted from a web page is often indented with no-break spaces.
+    values = _parse(decode(path.read_bytes(), name).replace("\u00a0", " "), name)
     if not isinstance(values, dict):
         raise UsageError(f"{name} should hold keys and values, as `datagen recipes default` shows.")
     for key in _PATH_KEYS:

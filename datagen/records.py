@@ -55,6 +55,7 @@ class Passage:
     look: bytes = b""  # a small fingerprint of the picture, for finding near-duplicates
     flags: tuple[str, ...] = ()  # what the reader noticed, such as "no_text_layer"
     metadata: Mapping[str, Any] = field(default_factory=dict)  # only columns that the user named
+    given_id: str | None = None  # the user's own, in pairs given to `mine`
 
 
 @dataclass(frozen=True, slots=True)
@@ -86,7 +87,7 @@ class Query:
     language: str | None = None
     style: str = "question"
     number: int = 0  # among its page's queries
-    metadata: Mapping[str, Any] = field(default_factory=dict)  # the user's own id, for `mine`
+    given_id: str | None = None  # the user's own, in pairs given to `mine`
 
     @property
     def id(self) -> str:
@@ -113,3 +114,4 @@ class Row:
     negatives: tuple[str, ...] = ()
     scores: tuple[float, ...] = ()  # the positive's, then each negative's; empty with no teacher
     similarities: tuple[float, ...] = ()  # each negative's score as a candidate
+    promoted: str | None = None  # a candidate that the judge made this row's positive

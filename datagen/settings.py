@@ -18,7 +18,6 @@ from datagen.text.language import language_code
 
 EMBEDDED_MODEL = "HuggingFaceTB/SmolVLM-500M-Instruct"
 DEFAULT_EMBEDDER = "ibm-granite/granite-embedding-107m-multilingual"
-DEFAULT_TEACHER = "cross-encoder/mmarco-mMiniLMv2-L12-H384-v1"
 
 
 def _as_list(value: Any) -> Any:
@@ -56,6 +55,7 @@ class CrawlSettings(Section):
     delay: float = Field(default=1, ge=0)
     max_documents: int = Field(default=1000, ge=1)
     max_web_pages: int = Field(default=2000, ge=1)
+    max_pdf_links: int = Field(default=20_000, ge=1)
     max_mb: PositiveFloat = 200
     max_seconds: PositiveFloat = 300
 
@@ -125,6 +125,8 @@ class GenerateSettings(ModelSettings):
 
 class EmbedderSettings(Section):
     model: str = DEFAULT_EMBEDDER
+    base_url: str | None = None
+    api_key_env: str | None = None
     exact: bool = False
     windows: bool = True
 
@@ -144,19 +146,28 @@ class SplitSettings(Section):
 class MineSettings(Section):
     negatives: int = Field(default=5, ge=0, le=256)
     spare: int = Field(default=2, ge=0, le=256)
-    candidates: Literal["dense", "queries", "bm25"] = "dense"
+    candidates: Literal["dense", "queries", "bm25", "maxsim"] = "dense"
+    maxsim_model: str | None = None
     threshold: float = Field(default=0.75, ge=-1, le=1)
     rescale: bool = True
     sampling_strategy: Literal["careful", "top", "random"] | None = None
+    mean_rank: float | None = Field(default=None, ge=1, le=200)
     range_min: int = Field(default=0, ge=0)
     range_max: int | None = None
     max_score: float | None = None
     min_score: float | None = None
     absolute_margin: float | None = None
     relative_margin: float | None = None
+    judge: Literal["off", "drop", "promote"] = "off"
+    judge_top: int | None = Field(default=None, ge=1)
+    audit: int = Field(default=0, ge=0)
 
     @model_validator(mode="after")
-    def _range_holds_a_row(self) -> Self:
+    def _fit_together(self) -> Self:
+        if (self.candidates == "maxsim") != bool(self.maxsim_model):
+            raise ValueError(
+                "candidates=maxsim and maxsim_model, a multi-vector model, go together"
+            )
         if self.range_max is not None and self.range_max - self.range_min < self.negatives:
             raise ValueError(
                 f"range_min={self.range_min} to range_max={self.range_max} "
@@ -173,11 +184,7 @@ class MineSettings(Section):
 
 
 class ScoreSettings(Section):
-    model: Annotated[dict[str, PositiveFloat], Mix] = {
-        DEFAULT_TEACHER: 2,
-        "embedder": 1,
-        "bm25": 0.5,
-    }
+    model: Annotated[dict[str, PositiveFloat], Mix] = {"embedder": 1, "bm25": 0.5}
 
 
 class ExportSettings(Section):

@@ -6,8 +6,11 @@ import random
 import re
 import threading
 import time
+import zlib
 from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+import numpy as np
 
 
 @dataclass
@@ -60,13 +63,22 @@ def written(call):
     a, b, c = random.Random(call.key).choices(words, k=3)
     return {
         "description": f"A page about {a}, {b} and {c}.",
-        "broad": f"What is generally known about {a}?",
-        "specific": f"How does the {a} change the {b} and the {c}?",
+        "broad": f"What do we know of the {a} and the {b}?",
+        "specific": f"How does the {a} fit with the {b} and the {c}?",
     }
 
 
 def answer_well(call):
     return completion(written(call))
+
+
+def bag_of_words(text):
+    """A stand-in embedder: texts that share long words are near each other."""
+    vector = np.zeros(64)
+    for word in [*re.findall(r"\w{5,}", text.lower()), text]:
+        lot = np.random.default_rng(zlib.crc32(word.encode()))
+        vector += lot.normal(size=len(vector)) * (0.1 if word == text else 1)
+    return vector / np.linalg.norm(vector)
 
 
 class Endpoint(ThreadingHTTPServer):
@@ -77,8 +89,8 @@ class Endpoint(ThreadingHTTPServer):
 
     def __init__(self, script=answer_well):
         super().__init__(("127.0.0.1", 0), _Handler)
-        self.script, self.calls, self.listings = script, [], []
-        self.listing = Answer({"data": [{"id": "mock"}]})
+        self.script, self.calls, self.listings, self.embeddings = script, [], [], []
+        self.listing = Answer({"data": [{"id": "mock"}, {"id": "words"}]})
         self.url = f"http://127.0.0.1:{self.server_port}/v1"
         threading.Thread(target=self.serve_forever, args=(0.01,), daemon=True).start()
 
@@ -98,6 +110,12 @@ class _Handler(BaseHTTPRequestHandler):
     def do_POST(self):
         body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
         call = Call(self.path, body, {k.lower(): v for k, v in self.headers.items()})
+        if self.path.endswith("/embeddings"):
+            self.server.embeddings.append(call)
+            vectors = [bag_of_words(text).tolist() for text in body["input"]]
+            data = [{"index": i, "embedding": vector} for i, vector in enumerate(vectors)]
+            self._send(Answer({"data": data}))
+            return
         self.server.calls.append(call)
         if answer := self.server.script(call):
             self._send(answer)

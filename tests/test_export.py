@@ -15,12 +15,12 @@ import pytest
 from datasets import load_dataset
 from huggingface_hub import DatasetCard
 from markdown_it import MarkdownIt
-from memory_source import PROVENANCE, datasets_cache, make_source, picture  # noqa: F401
 
 from datagen.errors import DatagenError, UsageError
 from datagen.export.formats import FORMATS
 from datagen.export.load import load_export, loading_snippet
 from datagen.export.write import NoRows, is_current, write_export
+from memory_source import PROVENANCE, datasets_cache, make_source, picture  # noqa: F401
 
 COLUMNS = {
     "pairs": ["query", "passage"],

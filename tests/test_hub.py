@@ -2,12 +2,12 @@ from dataclasses import replace
 
 import pytest
 from datasets import get_dataset_config_names, load_dataset
-from memory_source import PROVENANCE, datasets_cache, make_source, picture, snippets  # noqa: F401
-from stand_in_hub import StandInHub
 
 from datagen.errors import DatagenError, UsageError
 from datagen.export.hub import push
 from datagen.export.write import write_export
+from memory_source import PROVENANCE, datasets_cache, make_source, picture, snippets  # noqa: F401
+from stand_in_hub import StandInHub
 
 REPO = "tester/handbooks"
 # From the client's own call to its HTTP library.

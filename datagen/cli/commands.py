@@ -116,6 +116,52 @@ def run(
 
 
 @app.command()
+def plan(
+    sources: Sources = None,
+    out: Annotated[
+        Path | None, Option(metavar="RUN", help="Count only what this run has left to do.")
+    ] = None,
+    recipe: RecipeName = "default",
+    model: Model = None,
+    base_url: BaseUrl = None,
+    language: Language = None,
+    max_pages: MaxPages = None,
+    assignments: Set = None,
+    as_json: AsJson = False,
+) -> None:
+    """Forecast pages, requests, tokens, cost and time. It buys and changes nothing."""
+    settings = _run_recipe(sources, recipe, model, base_url, language, max_pages, assignments)
+    from datagen.cli.display import Bars
+    from datagen.cli.summary import show_plan
+    from datagen.pipeline.planning import plan
+
+    with Bars() as bars:
+        forecast = plan(settings, out, bars)
+    if as_json:
+        typer.echo(json.dumps(forecast, indent=2))
+    else:
+        show_plan(forecast, settings.generate.max_cost, settings.generate.max_requests)
+
+
+@app.command()
+def mine(
+    pairs: Annotated[str, Argument(metavar="PAIRS", help="A table of pairs, or a BEIR folder.")],
+    out: Out,
+    corpus: Annotated[
+        str | None, Option(metavar="FILE", help="More passages to draw negatives from.")
+    ] = None,
+    assignments: Set = None,
+) -> None:
+    """Add hard negatives to (query, passage) pairs that you have."""
+    from datagen.pipeline import line
+    from datagen.recipe import mining_recipe, parse_overrides
+
+    recipe = mining_recipe(parse_overrides(assignments or []))
+    with _watched(out) as watcher:
+        line.mine(recipe, pairs, corpus, out, watcher, None)
+
+
+@app.command()
 def status(run: Run, as_json: AsJson = False) -> None:
     """Show what each stage kept and dropped, and what was spent."""
     from datagen.cli.summary import show_status

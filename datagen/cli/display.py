@@ -54,10 +54,8 @@ class _Bar(Bar):
 
     def advance(self, count: int = 1, note: str | None = None) -> None:
         self._progress.update(self.task.id, advance=count, note=note or self.task.fields["note"])
-        if (
-            not self._progress.console.is_terminal
-            and time.monotonic() > self._logged + _LOG_SECONDS
-        ):
+        due = time.monotonic() > self._logged + _LOG_SECONDS and not self.task.finished
+        if due and not self._progress.console.is_terminal:
             self.log()
 
     def extend(self, count: int) -> None:
@@ -102,7 +100,7 @@ class Bars(Watcher):
         bar = _Bar(self._progress, label, total)
         try:
             yield bar
-            if (bar.task.elapsed or 0) > 1:
+            if (bar.task.elapsed or 0) > 2:
                 bar.log()
         finally:
             self._progress.remove_task(bar.task.id)

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Mapping
+from datetime import timedelta
 from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -26,22 +27,45 @@ def _counted(counts: Mapping[str, float]) -> str:
 
 
 def show_status(status: Mapping[str, Any]) -> None:
+    _show_funnel(status)
+    _show_notes(status)
+    _show_spend_and_problems(status)
+
+
+def _show_funnel(status: Mapping[str, Any]) -> None:
     say(f"\n{'stage':<9}{'in':>9}{'kept':>9}{'seconds':>9}  dropped")
     for name, stage in status["stages"].items():
+        if name == "crawl" and not stage["in"]:
+            continue
         unfinished = {
             state.upper(): stage[state] for state in ("failed", "pending") if stage[state]
         }
         counts = f"{stage['in']:>9,}{stage['kept']:>9,}{stage['seconds']:>9,.1f}"
         say(f"{name:<9}{counts}  {_counted({**stage['dropped'], **unfinished})}".rstrip())
     say()
+
+
+def _show_notes(status: Mapping[str, Any]) -> None:
     titles = {"sample": "Pages", "split": "Split", "mine": "Candidates removed"}
     for name, title in titles.items():
         notes = dict(status["stages"].get(name, {}).get("notes", {}))
-        short = notes.pop("short rows", 0)
+        short, promoted = notes.pop("short rows", 0), notes.pop("promoted", 0)
+        notes = {key: n for key, n in notes.items() if not key.startswith("audited")}
         if notes:
             say(f"{title}: {_counted(notes)}")
         if short:
             say(f"Short of negatives, and so only in pairs: {short:,}")
+        if promoted:
+            say(f"Promoted to positives by the judge: {promoted:,}")
+    if audit := status["audit"]:
+        low, high = audit["interval"]
+        say(
+            f"False negatives, model-judged: {audit['false_negative_rate']:.1%} of "
+            f"{audit['judged']:,} sampled (95% interval {low:.1%} to {high:.1%})"
+        )
+
+
+def _show_spend_and_problems(status: Mapping[str, Any]) -> None:
     if (spend := status["spend"])["requests"]:
         cost = f"${spend['cost']:,.4f}" if spend["cost"] else "no known cost"
         tokens = f"{spend['input_tokens']:,} tokens in, {spend['output_tokens']:,} out"
@@ -79,6 +103,29 @@ def show_result(out: Path) -> None:
 def _place(member: "Member") -> str:
     text = " ".join(member.passage.text.split())
     return f"{member.source} #{member.passage.page}" + (f": {text[:60]}…" if text else "")
+
+
+def show_plan(plan: Mapping[str, Any], max_cost: float | None, max_requests: int | None) -> None:
+    cost = "unknown: set generate.price" if plan["cost"] is None else f"${plan['cost']:,.4f}"
+    lines = {
+        "Model": plan["model"],
+        "Pages": f"{plan['pages']:,} ({_counted(plan['types'])})",
+        "Languages": _counted(plan["languages"]),
+        "Skipped": _counted(plan["skipped"]),
+        "Done": plan["pages_done"] and f"{plan['pages_done']:,} pages, which cost nothing more",
+        "Requests": f"{plan['requests']:,}, and one more for each unusable reply",
+        "Tokens": f"{plan['input_tokens']:,} in, images included; {plan['output_tokens']:,} out",
+        "Cost": cost,
+        "Time": f"{timedelta(seconds=plan['seconds'])} to generate, at 5 s a reply",
+    }
+    for title, text in lines.items():
+        if text:
+            say(f"{title:<10} {text}")
+    say("These are estimates. A reasoning model writes several times as many tokens.")
+    if max_cost is not None and (plan["cost"] or 0) > max_cost:
+        say(f"generate.max_cost (${max_cost:g}) would stop this run early.")
+    if max_requests is not None and plan["requests"] > max_requests:
+        say(f"generate.max_requests ({max_requests:,}) would stop this run early.")
 
 
 def show_export(exported: "Exported") -> None:

@@ -65,7 +65,10 @@ def _ids(selection: Selection) -> list[Table]:
     if selection.scored:
         columns["scores"] = "floats"
     rows = (
-        (e.split, [e.query.id, e.passage_ids, e.scores][: len(columns)])
+        (
+            e.split,
+            [e.query_id, [*map(selection.public_id, e.passage_ids)], e.scores][: len(columns)],
+        )
         for e in selection.examples()
     )
     # A lookup is one table for both splits, since a test row may draw on training pages.
@@ -74,8 +77,11 @@ def _ids(selection: Selection) -> list[Table]:
         Table("ids", columns, rows),
         Table(
             "queries",
-            {"query_id": "string", "text": "string"},
-            (("train", [e.query.id, e.query.text]) for e in selection.examples()),
+            dict.fromkeys(["query_id", "text", "language", "style"], "string"),
+            (
+                ("train", [e.query_id, e.query.text, e.query.language or "", e.query.style])
+                for e in selection.distinct_queries()
+            ),
         ),
         Table(
             "documents",
@@ -84,7 +90,7 @@ def _ids(selection: Selection) -> list[Table]:
             (
                 (
                     "train",
-                    [m.passage.id, selection.content(m.passage.id), *selection.metadata.values(m)],
+                    [m.public_id, selection.content(m.passage.id), *selection.metadata.values(m)],
                 )
                 for m in selection.members()
             ),

@@ -22,6 +22,10 @@ class Example:
     passage_ids: tuple[str, ...]  # the positive, then the negatives
     scores: tuple[float, ...]  # of those passages; empty when the export has none
 
+    @property
+    def query_id(self) -> str:
+        return self.query.given_id or self.query.id
+
 
 class Selection:
     """A run as one modality sees it, cut to rows of one width."""
@@ -34,7 +38,10 @@ class Selection:
         self.scored = scored
         self.metadata = Metadata()
         lacking: Counter[str] = Counter()
+        self._given_ids: dict[str, str] = {}
         for member in source.members():
+            if member.passage.given_id:
+                self._given_ids[member.passage.id] = member.passage.given_id
             self.metadata.observe(member)
             lacking.update(kind for kind in ("image", "text") if not _has(member.passage, kind))
         self.modality: Modality = modality or ("text" if lacking["image"] else "image")
@@ -53,6 +60,17 @@ class Selection:
             if row.query.language:
                 self.languages.add(row.query.language)
             yield example
+
+    def distinct_queries(self) -> Iterator[Example]:
+        """A query with the user's own id may have a row for each of several positives."""
+        seen: set[str] = set()
+        for example in self.examples():
+            if example.query.given_id not in seen:
+                seen.update(filter(None, [example.query.given_id]))
+                yield example
+
+    def public_id(self, passage_id: str) -> str:
+        return self._given_ids.get(passage_id, passage_id)
 
     def members(self) -> Iterator[Member]:
         return (member for member in self._source.members() if _has(member.passage, self.modality))

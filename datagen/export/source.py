@@ -17,6 +17,10 @@ class Member:
     url: str | None = None
     fetched: str | None = None
 
+    @property
+    def public_id(self) -> str:
+        return self.passage.given_id or self.passage.id
+
 
 @dataclass(frozen=True, slots=True)
 class Provenance:

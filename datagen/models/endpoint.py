@@ -1,12 +1,13 @@
 """A generator behind any OpenAI-compatible endpoint."""
 
-import difflib
 import random
 import threading
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
 from typing import TYPE_CHECKING
+
+from PIL import Image
 
 from datagen.errors import DatagenError, UsageError
 from datagen.models.budget import Budget
@@ -20,6 +21,7 @@ from datagen.settings import ModelSettings
 if TYPE_CHECKING:
     from openai import OpenAI
 
+FIRST_PAUSE = 0.5
 _LONGEST_PAUSE = 600
 _PAGES_FOR_OUTAGE = 3  # so many failing with no success between them blame the server
 
@@ -61,35 +63,16 @@ class EndpointGenerator:
         return self._address.client(self._settings.timeout)
 
     def check(self) -> None:
-        """Asks for the list of models, which is free."""
-        import openai
+        self.check_price()
+        self._address.check_model(self._client)
 
+    def check_price(self) -> None:
         if self._budget.max_cost is not None and self.cost is None:
             raise UsageError(
                 f"generate.max_cost needs a price, and that of {self.name} is unknown. Give it in "
                 "dollars per million tokens, as in --set 'generate.price={input: 0.4, output: 1.6}'"
                 ", or cap the run with generate.max_requests."
             )
-        try:
-            client = self._client.with_options(timeout=15)
-            listing = client.models.with_raw_response.list().http_response.json()
-            names = [str(model["id"]) for model in listing["data"]]
-        except openai.APIConnectionError as error:
-            raise UsageError(
-                f"Cannot reach {self._address.host} ({error.__cause__ or error}). "
-                "Check base_url, and that the server is running."
-            ) from None
-        except openai.APIStatusError as error:
-            # A restricted key may be allowed to chat but not to list.
-            refused = error.status_code == 401 or "api key" in error.message.lower()
-            if refused and "scope" not in error.message:
-                raise self._wrong_key(error.message) from None
-            return
-        except (ValueError, LookupError, TypeError):
-            return  # the server keeps no list; its first answer will tell
-        if names and not {self.name, f"{self.name}:latest", f"models/{self.name}"} & set(names):
-            near = ", ".join(difflib.get_close_matches(self.name, names, n=8, cutoff=0))
-            raise UsageError(f"{self._address.host} has no model {self.name!r}. It has: {near}.")
 
     def generate(self, requests: Sequence[Request]) -> Iterator[Reply]:
         for request in requests:
@@ -105,19 +88,20 @@ class EndpointGenerator:
             client.close()
 
     def _insist(self, request: Request) -> Reply:
-        failures, failed_before = 0, False
+        failures, failed_before, dialect = 0, False, self._dialect
         while True:
-            dialect, replies = self._dialect, self._replies
+            replies = self._replies
             answer = self._send(request, dialect)
             if isinstance(answer, Reply):
+                # Kept only once it has worked: an error may have been about the page instead.
+                self._dialect = dialect
                 self._replies += 1
                 self._unanswered.clear()
                 return answer
-            if simpler := dialect.without(answer, request):
-                if self._dialect is dialect:
-                    self._dialect = simpler
-                continue
             self._stop_if_hopeless(answer)
+            if simpler := dialect.without(answer, request):
+                dialect = simpler
+                continue
             if not failed_before:
                 self._unanswered.add(request.passage_id)
             failed_before = True
@@ -128,7 +112,7 @@ class EndpointGenerator:
             failures += not (answer.status == 429 and self._replies > replies)
 
     def _back_off(self, problem: Problem, failures: int) -> None:
-        seconds = min(60, 0.5 * 2**failures) * random.uniform(1, 1.25)
+        seconds = min(60, FIRST_PAUSE * 2**failures) * random.uniform(1, 1.25)
         if problem.status == 429 or problem.retry_after:
             self._throttle.pause(problem.retry_after or seconds)
         else:
@@ -170,8 +154,6 @@ class EndpointGenerator:
         return read_answer(response.status_code, response.headers, response.text)
 
     def _input_tokens(self, request: Request) -> int:
-        from PIL import Image
-
         tokens = text_tokens(request.context + request.prompt)
         if request.image is None:
             return tokens
@@ -183,7 +165,7 @@ class EndpointGenerator:
         if problem.out_of_quota:
             raise DatagenError(f"The quota at {host} is used up: {said}. Top it up and run again.")
         if problem.status == 401 or (problem.status == 403 and not self._replies):
-            raise self._wrong_key(problem.message)
+            raise self._address.wrong_key(problem.message)
         if problem.status in (404, 405):
             raise UsageError(
                 f"{host} does not serve {self.name!r} at this address: {said}. "
@@ -199,9 +181,3 @@ class EndpointGenerator:
         if request.passage_id in self._unanswered and widespread:
             return Outage(f"{self._address.host} keeps failing ({cause}). Run again to continue.")
         return RequestFailed(cause)
-
-    def _wrong_key(self, message: str) -> UsageError:
-        variable = self._address.key_env
-        advice = f"Check {variable}" if variable else "Name the key's variable in api_key_env"
-        said = self._address.quote(message)
-        return UsageError(f"{self._address.host} refused the API key: {said}. {advice}.")

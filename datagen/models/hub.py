@@ -1,6 +1,7 @@
 """What can be learnt about a model from its small files, without loading its weights."""
 
 import json
+import os
 import re
 from functools import cache
 from pathlib import Path
@@ -48,6 +49,12 @@ def is_english_only(model: str) -> bool:
     return card is not None and (metadata_load(card) or {}).get("language") in ("en", ["en"])
 
 
+def model_key(model: str) -> str:
+    """Its name in caches. A folder's changes when the model is saved there again."""
+    weights = sorted(Path(model).glob("*.safetensors"))
+    return " ".join([model, *(str(path.stat().st_mtime_ns) for path in weights)])
+
+
 def takes_images(model: str) -> bool:
     clip = "CLIP" in str(model_config(model, "modules.json"))
     return clip or "vision_config" in model_config(model, "config.json")
@@ -61,3 +68,13 @@ def model_kind(model: str) -> Literal["cross", "multi-vector", "dense"]:
     if re.search(r"CrossEncoder|ForSequenceClassification", declared):
         return "cross"
     return "multi-vector" if re.search(r"MultiVector|Col[A-Z]", declared) else "dense"
+
+
+def hide_loading_bars() -> None:
+    """Those for weights already on disk. Downloads keep theirs."""
+    from huggingface_hub.utils.tqdm import enable_progress_bars
+    from transformers.utils import logging
+
+    logging.disable_progress_bar()
+    if not os.environ.get("HF_HUB_DISABLE_PROGRESS_BARS"):
+        enable_progress_bars()

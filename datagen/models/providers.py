@@ -1,5 +1,6 @@
 """Where a model name points, and which key may go there."""
 
+import difflib
 import os
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
@@ -52,6 +53,40 @@ class Address:
         if self.key_env != "OPENAI_API_KEY":
             client.organization = client.project = None
         return client
+
+    def check_model(self, client: "OpenAI") -> None:
+        """Asks for the list of models, which is free."""
+        import openai
+
+        try:
+            listing = (
+                client.with_options(timeout=15, max_retries=0)
+                .models.with_raw_response.list()
+                .http_response.json()
+            )
+            names = [str(model["id"]) for model in listing["data"]]
+        except openai.APIConnectionError as error:
+            raise UsageError(
+                f"Cannot reach {self.host} ({error.__cause__ or error}). "
+                "Check base_url, and that the server is running."
+            ) from None
+        except openai.APIStatusError as error:
+            # A restricted key may be allowed to chat but not to list.
+            refused = error.status_code == 401 or "api key" in error.message.lower()
+            if refused and "scope" not in error.message:
+                raise self.wrong_key(error.message) from None
+            return
+        except (ValueError, LookupError, TypeError):
+            return  # the server keeps no list; its first answer will tell
+        if names and not {self.model, f"{self.model}:latest", f"models/{self.model}"} & set(names):
+            near = ", ".join(difflib.get_close_matches(self.model, names, n=8, cutoff=0))
+            raise UsageError(f"{self.host} has no model {self.model!r}. It has: {near}.")
+
+    def wrong_key(self, message: str) -> UsageError:
+        variable = self.key_env
+        advice = f"Check {variable}" if variable else "Name the key's variable in api_key_env"
+        said = self.quote(message)
+        return UsageError(f"{self.host} refused the API key: {said}. {advice}.")
 
     def quote(self, message: object) -> str:
         """A server's words, shortened, without the key that some echo."""

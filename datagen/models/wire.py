@@ -9,6 +9,8 @@ from dataclasses import dataclass, replace
 from email.utils import mktime_tz, parsedate_tz
 from typing import Any, Literal
 
+from PIL import Image
+
 from datagen.models.generator import Reply, Request
 
 _QUOTA = re.compile(
@@ -30,7 +32,9 @@ class Dialect:
         text = "\n\n".join(filter(None, [request.context, request.prompt]))
         content: Any = text
         if request.image:
-            url = "data:image/jpeg;base64," + base64.b64encode(request.image.read_bytes()).decode()
+            with Image.open(request.image) as picture:  # those given to `mine` are of any kind
+                kind = picture.get_format_mimetype()
+            url = f"data:{kind};base64,{base64.b64encode(request.image.read_bytes()).decode()}"
             content = [
                 {"type": "image_url", "image_url": {"url": url}},
                 {"type": "text", "text": text},
@@ -54,7 +58,12 @@ class Dialect:
             return replace(self, limit=other, limit_swapped=True)
         if problem.rejected and "temperature" in message and self.temperature:
             return replace(self, temperature=False)
-        if request.schema and self.format and _SCHEMA.search(message):
+        # Some servers refuse a schema without naming it.
+        if (
+            request.schema
+            and self.format
+            and (problem.status in (400, 422) or _SCHEMA.search(message))
+        ):
             return replace(self, format="json_object" if self.format == "json_schema" else None)
         return None
 

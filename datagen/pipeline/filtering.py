@@ -4,10 +4,12 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from datagen.pipeline.job import Job, Step
+from datagen.pipeline.judging import judge_inputs, verdicts
 from datagen.pipeline.loading import find_sources, identify, read_files
 from datagen.pipeline.pools import shelves
 from datagen.records import Outcome, Query, SourceFile
 from datagen.stages.filter import check_broad, miss_their_page, repeats
+from datagen.stages.judge import QueryVerdict
 from datagen.stages.split import assign_sides, leaks
 
 
@@ -43,7 +45,27 @@ def _filter(job: Job) -> Iterator[Outcome]:
         twins = repeats(alive(queries), models.embed(models.embedder([language])))
         for query in (query for query in queries if query.id in twins):
             drop(query, "duplicate_query", f" (repeats: {twins[query.id].text})")
+    if settings.judge:
+        queries = [query for queries in by_language.values() for query in alive(queries)]
+        outcomes.update({outcome.item: outcome for outcome in _judged(job, queries)})
     return iter(outcomes.values())
+
+
+def _judged(job: Job, queries: list[Query]) -> Iterator[Outcome]:
+    """The outcomes of those that do not pass."""
+    found = verdicts(job, [(query.text, query.passage_id) for query in queries], QueryVerdict)
+    for query in queries:
+        verdict = found.get((query.text, query.passage_id))
+        if verdict is None:
+            yield Outcome(query.id, "failed", "no_verdict", f"No verdict on: {query.text}")
+        elif not (verdict.answered and verdict.standalone):
+            reason = "not_standalone" if verdict.answered else "not_answered"
+            yield Outcome(query.id, "dropped", reason, query.text)
+
+
+def _filter_inputs(job: Job) -> object:
+    settings = job.recipe.filter
+    return settings, job.models.embedder_inputs(), settings.judge and judge_inputs(job)
 
 
 def _excluded_files(job: Job) -> list[SourceFile]:
@@ -89,5 +111,5 @@ def _split_inputs(job: Job) -> object:
     return job.recipe.split.test, [file.id for file in _excluded_files(job)]
 
 
-FILTER = Step("filter", lambda job: (job.recipe.filter, job.recipe.embedder), _filter)
+FILTER = Step("filter", _filter_inputs, _filter)
 SPLIT = Step("split", _split_inputs, _split)

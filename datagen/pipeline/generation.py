@@ -151,7 +151,7 @@ def _ask(job: Job, todo: Sequence[str], key: str, early: _Yield) -> Iterator[Out
 def _clean(job: Job) -> list[Outcome]:
     drafts = map(job.folder.queries.draft, sorted(job.folder.stages.kept("generate")))
     cleaned = [pair for draft in drafts if draft for pair in clean(draft)]
-    job.folder.queries.replace(query for query, _ in cleaned)
+    job.folder.queries.set_all(query for query, _ in cleaned)
     return [outcome for _, outcome in cleaned]
 
 

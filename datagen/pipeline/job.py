@@ -21,6 +21,8 @@ class Job:
     folder: RunFolder
     watcher: Watcher
     notes: Counter[str] = field(default_factory=Counter)  # the running step's own counts
+    result: str = ""  # a digest of whatever it makes that its outcomes do not show
+    previous: str = ""  # the step before it
 
     @cached_property
     def models(self) -> Models:

@@ -1,47 +1,82 @@
 """The order of the steps, and the rule for skipping one."""
 
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
+from typing import Any
 
 from datagen.errors import DatagenError, UsageError
+from datagen.pipeline.crawling import CRAWL, check_crawl, downloaded, is_web
 from datagen.pipeline.exporting import EXPORT
 from datagen.pipeline.filtering import FILTER, SPLIT
 from datagen.pipeline.generation import CLEAN, GENERATE, check_generate, generate_inputs
+from datagen.pipeline.given_pairs import load_pairs_step
 from datagen.pipeline.job import Job, Step
+from datagen.pipeline.judging import check_judge, uses_judge
 from datagen.pipeline.loading import find_sources, load_step
-from datagen.pipeline.mining import MINE, SCORE
+from datagen.pipeline.mining import MINE
 from datagen.pipeline.sampling import CLASSIFY, SAMPLE
+from datagen.pipeline.scoring import SCORE
 from datagen.recipe import Recipe
 from datagen.records import content_id
+from datagen.sources.files import Found
+from datagen.sources.pairs import Source
 from datagen.store.folder import open_run
 from datagen.watch import Watcher
 
 
-def steps_for(recipe: Recipe, out: Path) -> list[Step]:
-    if not recipe.sources:
+def uses_web(recipe: Recipe) -> bool:
+    return bool(recipe.crawl.topics) or any(map(is_web, recipe.sources))
+
+
+def steps_for(
+    recipe: Recipe, out: Path, fetched: Callable[[Job], list[Found]] = downloaded
+) -> list[Step]:
+    if not (recipe.sources or recipe.crawl.topics):
         raise UsageError("No sources. Name a folder or files: datagen run FOLDER --out RUN")
-    found = find_sources(recipe.sources, out)
-    load = load_step(lambda job: found)
+    local = find_sources([source for source in recipe.sources if not is_web(source)], out)
     find_sources(recipe.split.exclude, out)
-    return [load, CLASSIFY, SAMPLE, GENERATE, CLEAN, FILTER, SPLIT, MINE, SCORE, EXPORT]
+    load = load_step(lambda job: [*local, *fetched(job)])
+    return [CRAWL, load, CLASSIFY, SAMPLE, GENERATE, CLEAN, FILTER, SPLIT, MINE, SCORE, EXPORT]
 
 
 def run(recipe: Recipe, out: Path, until: str | None, watcher: Watcher) -> None:
     steps = steps_for(recipe, out)
-    names = wanted_stages(steps, until)
+    names = _wanted(steps, until)
     with open_run(out, create=True) as folder:
         job = Job(recipe, folder, watcher)
+        check_crawl(job)
         check_generate(job)
-        # A run that has all its replies goes on without its server.
-        if "generate" in names and folder.recall("generated") != generate_inputs(job):
-            job.models.check_chat(job.models.generator)
         if "generate" in names:
-            job.models.check_encoders()
+            _check_models(job, generate=True)
         advance(job, steps, until)
 
 
-def wanted_stages(steps: Sequence[Step], until: str | None) -> list[str]:
+def mine(
+    recipe: Recipe, pairs: Source, corpus: Source | None, out: Path, watcher: Watcher, model: Any
+) -> None:
+    """`model` is a loaded Sentence Transformers model to embed with, or None."""
+    with open_run(out, create=True) as folder:
+        job = Job(recipe, folder, watcher)
+        job.models.use_loaded(model)
+        _check_models(job, generate=False)
+        advance(job, [load_pairs_step(pairs, corpus), MINE, SCORE, EXPORT], None)
+
+
+def _check_models(job: Job, *, generate: bool) -> None:
+    """A server is not asked again once it has served this run, which may go on without it."""
+    models, folder = job.models, job.folder
+    check_judge(job)
+    if generate and folder.recall("generated") != generate_inputs(job):
+        models.check_chat(models.generator)
+    if uses_judge(job):
+        models.check_price(models.judge)
+        if not folder.replies.usage(models.judge.name).replies:
+            models.check_chat(models.judge)
+    models.check_encoders(remote=not folder.stages.is_done("mine"))
+
+
+def _wanted(steps: Sequence[Step], until: str | None) -> list[str]:
     names = [step.name for step in steps]
     if until and until not in names:
         raise UsageError(f"--until takes one of {', '.join(names)}, not {until!r}.")
@@ -50,35 +85,46 @@ def wanted_stages(steps: Sequence[Step], until: str | None) -> list[str]:
 
 def advance(job: Job, steps: Sequence[Step], until: str | None) -> None:
     folder, stages, names = job.folder, job.folder.stages, [step.name for step in steps]
-    if folder.recall("stages") not in (None, names):
+    if (folder.recall("stages") or names)[0] != names[0]:
         raise UsageError(f"{folder.path} was made by another command. Choose another --out.")
     folder.remember("stages", names)
-    upstream = ""
-    for place, step in enumerate(steps[: len(wanted_stages(steps, until))]):
+    upstream, wanted = "", len(_wanted(steps, until))
+    for place, step in enumerate(steps[:wanted]):
         key, later = content_id(upstream, step.inputs(job)), names[place + 1 :]
         if not stages.is_settled(step.name, key) or step.stale(job):
-            started = time.monotonic()
-            stages.begin(step.name, key, later)
-            _remember_recipe(job, later)
-            job.notes.clear()
-            stages.record(step.name, list(step.work(job)), replace=True)
-            stages.finish(step.name, later, time.monotonic() - started, +job.notes)
+            _do(job, step, key, later)
         if step is GENERATE:
             folder.remember("generated", generate_inputs(job))
-        upstream = stages.digest(step.name)
-        if not stages.any_kept(step.name):
-            raise DatagenError(f"Nothing survived the {step.name} stage. {_why(job, step.name)}")
-    _remember_recipe(job, names[len(wanted_stages(steps, until)) :])
+        # Load has the crawl's files among its own inputs, so other news from the crawl is none.
+        if step.name != "crawl":
+            upstream, job.previous = stages.digest(step.name), step.name
+            if not stages.any_kept(step.name):
+                raise DatagenError(f"Nothing survived the {step.name} stage. {_why(job, step)}")
+    _remember_recipe(job, names[wanted:])
+
+
+def _do(job: Job, step: Step, key: str, later: Sequence[str]) -> None:
+    stages, started = job.folder.stages, time.monotonic()
+    later = () if step is CRAWL else later
+    stages.begin(step.name, key, later)
+    if step is not CRAWL:
+        _remember_recipe(job, later)
+    job.notes.clear()
+    job.result = ""
+    stages.record(step.name, list(step.work(job)), replace=True)
+    stages.finish(step.name, later, time.monotonic() - started, +job.notes, job.result)
 
 
 def _remember_recipe(job: Job, later: Sequence[str]) -> None:
     """Only once no finished stage is left that an earlier recipe made."""
     if not any(map(job.folder.stages.is_done, later)):
-        job.folder.remember("recipe", job.recipe.model_dump(mode="json"))
+        job.folder.remember("recipe", job.recipe.without_secrets())
 
 
-def _why(job: Job, stage: str) -> str:
-    for state in ("failed", "dropped"):
-        for outcome in job.folder.stages.outcomes(stage, state):
-            return f"One cause: {outcome.reason.replace('_', ' ')}. {outcome.detail}".strip()
+def _why(job: Job, step: Step) -> str:
+    for stage in (step.name, "crawl"):
+        for state in ("failed", "dropped"):
+            outcomes = job.folder.stages.outcomes(stage, state)
+            for outcome in (outcome for outcome in outcomes if outcome.reason != "web_page"):
+                return f"One cause: {outcome.reason.replace('_', ' ')}. {outcome.detail}".strip()
     return "The sources hold no passage."

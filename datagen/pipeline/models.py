@@ -2,22 +2,26 @@
 
 from collections.abc import Sequence
 from functools import cached_property, partial
+from typing import Any
 
 from datagen.errors import UsageError
 from datagen.models.budget import Budget
 from datagen.models.embedder import Embed, Embedder, LocalEmbedder
 from datagen.models.endpoint import EndpointGenerator
-from datagen.models.hub import check_model, is_english_only, model_kind
+from datagen.models.hub import check_model, is_english_only, model_key, model_kind
 from datagen.models.local import LocalGenerator
-from datagen.models.teacher import CrossEncoderTeacher, Pair, Teacher
+from datagen.models.providers import is_remote
+from datagen.models.remote_embedder import RemoteEmbedder
+from datagen.models.teacher import CrossEncoderTeacher, MaxSimTeacher, Teacher
 from datagen.recipe import Recipe
-from datagen.settings import DEFAULT_EMBEDDER, DEFAULT_TEACHER, EMBEDDED_MODEL, ModelSettings
+from datagen.settings import DEFAULT_EMBEDDER, EMBEDDED_MODEL, ModelSettings
 from datagen.store.folder import RunFolder
 from datagen.text.language import language_name
 from datagen.watch import Watcher
 
 ChatModel = LocalGenerator | EndpointGenerator
 BUILT_IN_TEACHERS = ("embedder", "bm25", "judge")
+MULTILINGUAL_RERANKER = "cross-encoder/mmarco-mMiniLMv2-L12-H384-v1"
 
 
 class Models:
@@ -27,7 +31,8 @@ class Models:
         self._embedders: dict[str, Embedder] = {}
         self._teachers: dict[str, Teacher] = {}
         self._checked: set[ChatModel] = set()
-        self._replaced: set[tuple[str, str]] = set()
+        self._given: Embedder | None = None
+        self._replaced: set[str] = set()
 
     @cached_property
     def generator(self) -> ChatModel:
@@ -36,6 +41,11 @@ class Models:
     @cached_property
     def judge(self) -> ChatModel:
         return self._chat_model(self._recipe.judge) if self._recipe.judge else self.generator
+
+    @cached_property
+    def _remote_embedder(self) -> RemoteEmbedder | None:
+        settings = self._recipe.embedder
+        return RemoteEmbedder(settings) if is_remote(settings.model, settings.base_url) else None
 
     @property
     def in_turns(self) -> bool:
@@ -48,17 +58,42 @@ class Models:
             model.check()
             self._checked.add(model)
 
-    def check_encoders(self) -> None:
-        check_model(self._recipe.embedder.model, "embedder.model")
+    def check_price(self, model: ChatModel) -> None:
+        if isinstance(model, EndpointGenerator):
+            model.check_price()
+
+    def use_loaded(self, model: Any) -> None:
+        settings = self._recipe.embedder
+        if model is not None:
+            self._given = LocalEmbedder.of(model, windows=settings.windows)
+
+    def check_encoders(self, *, remote: bool) -> None:
+        if self._remote_embedder and remote:
+            self._remote_embedder.check()
+        elif not (self._remote_embedder or self._given):
+            check_model(self._recipe.embedder.model, "embedder.model")
         for name in self._recipe.score.model:
             if name not in BUILT_IN_TEACHERS:
                 check_model(name, "score.model")
+        if name := self._recipe.mine.maxsim_model or "":
+            check_model(name, "mine.maxsim_model")
+            if model_kind(name) != "multi-vector":
+                raise UsageError(f"mine.maxsim_model: {name} is no multi-vector model.")
+
+    def embedder_inputs(self) -> object:
+        """Not where it is served: that changes no vector."""
+        given = self._given and self._given.name
+        settings = self._recipe.embedder
+        return given or (model_key(settings.model), settings.exact, settings.windows)
 
     def embedder(self, languages: Sequence[str | None], name: str | None = None) -> Embedder:
+        """The recipe's, or the local one named."""
         settings = self._recipe.embedder
+        if not name and (fixed := self._given or self._remote_embedder):
+            return fixed
         name = self._able(name or settings.model, languages, DEFAULT_EMBEDDER)
         if name not in self._embedders:
-            self._embedders[name] = LocalEmbedder(
+            self._embedders[name] = LocalEmbedder.named(
                 name, exact=settings.exact, windows=settings.windows
             )
         return self._embedders[name]
@@ -66,19 +101,19 @@ class Models:
     def embed(self, embedder: Embedder) -> Embed:
         return partial(self._folder.cache.embed, embedder, watcher=self._watcher)
 
-    def score(self, name: str, languages: Sequence[str | None], pairs: list[Pair]) -> list[float]:
-        name = self._able(name, languages, DEFAULT_TEACHER)
-        if model_kind(name) != "cross":
-            raise UsageError(f"score.model: {name} is no cross-encoder.")
-        teacher = self._teachers.setdefault(name, CrossEncoderTeacher(name))
-        return self._folder.cache.score(teacher, pairs, self._watcher)
+    def teacher(self, name: str, languages: Sequence[str | None]) -> Teacher:
+        name = self._able(name, languages, MULTILINGUAL_RERANKER)
+        if name not in self._teachers:
+            cross = model_kind(name) == "cross"
+            self._teachers[name] = CrossEncoderTeacher(name) if cross else MaxSimTeacher(name)
+        return self._teachers[name]
 
     def _able(self, name: str, languages: Sequence[str | None], multilingual: str) -> str:
         foreign = [language for language in languages if language not in (None, "en")]
         if not foreign or name == multilingual or not is_english_only(name):
             return name
-        if (name, multilingual) not in self._replaced:
-            self._replaced.add((name, multilingual))
+        if name not in self._replaced:
+            self._replaced.add(name)
             self._watcher.say(
                 f"{name} reads English only, so {multilingual} takes its place for "
                 f"{language_name(str(foreign[0]))} and any other language."

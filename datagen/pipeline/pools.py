@@ -1,7 +1,7 @@
 """The run's passages and queries, a language at a time."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from datagen.models.embedder import Embedder
@@ -29,22 +29,21 @@ def shelves(job: Job, passage_ids: Iterable[str]) -> Iterator[Shelf]:
     for query in job.folder.queries.all():
         queries[query.passage_id].append(query)
     by_language: dict[str | None, list[str]] = defaultdict(list)
-    for passage in store.kept_by("load", text=False):
-        if passage.id in wanted:
-            spoken = next((query.language for query in queries[passage.id]), None)
-            by_language[passage.language or spoken].append(passage.id)
+    for id, language in store.languages().items():
+        if id in wanted:
+            by_language[language or next((q.language for q in queries[id]), None)].append(id)
     for language in sorted(by_language, key=str):
         ids = sorted(by_language[language])
         yield Shelf(language, list(map(store.get, ids)), [q for id in ids for q in queries[id]])
 
 
-def pool_of(job: Job, shelf: Shelf, passages: Sequence[Passage], embedder: Embedder) -> Pool:
+def pool_of(job: Job, shelf: Shelf, embedder: Embedder) -> Pool:
     """Leaves out passages of which there is nothing to read."""
-    ids = {passage.id for passage in passages}
+    ids = {passage.id for passage in shelf.passages}
     queries = [query for query in shelf.queries if query.passage_id in ids]
     asked = {query.passage_id: query.text for query in reversed(queries)}
     members, texts, contents = [], [], []
-    for passage in passages:
+    for passage in shelf.passages:
         text = passage.text or _description(job, passage) or asked.get(passage.id, "")
         if content := (embedder.takes_images and job.image(passage)) or text:
             members.append(passage)

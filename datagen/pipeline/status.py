@@ -3,6 +3,7 @@
 from pathlib import Path
 from typing import Any
 
+from datagen.stages.judge import wilson_interval
 from datagen.store.folder import RunFolder, open_run
 
 # Their details say nothing that the reason does not.
@@ -17,6 +18,7 @@ def status_of(folder: RunFolder) -> dict[str, Any]:
         counts["notes"] = stages.notes(name)
     problems = [
         *stages.outcomes("load", "dropped"),
+        *stages.outcomes("crawl", "dropped"),
         *(outcome for name in funnel for outcome in stages.outcomes(name, "failed")),
     ]
     return {
@@ -27,9 +29,22 @@ def status_of(folder: RunFolder) -> dict[str, Any]:
             "cost": round(folder.replies.cost, 6) if folder.replies.cost else None,
             **usage._asdict(),
         },
+        "audit": _audit(stages.notes("mine")),
         "problems": list(
             dict.fromkeys(o.detail for o in problems if o.detail and o.reason not in _SELF_EVIDENT)
         ),
+    }
+
+
+def _audit(notes: dict[str, int]) -> dict[str, Any] | None:
+    if not (judged := notes.get("audited")):
+        return None
+    relevant = notes.get("audited relevant", 0)
+    return {
+        "by": "model-judged",
+        "judged": judged,
+        "false_negative_rate": relevant / judged,
+        "interval": wilson_interval(relevant, judged),
     }
 
 

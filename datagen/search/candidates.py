@@ -1,6 +1,6 @@
 """Ways of ranking a pool's passages for a query."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import Protocol
 
 import numpy as np
@@ -9,6 +9,7 @@ from datagen.search.exact import Floats, Indices, top_k
 from datagen.search.pool import Pool
 
 _BLOCK = 2**24  # BM25 scores held at once
+_SHORTLIST = 100
 
 
 class Ranker(Protocol):
@@ -74,8 +75,21 @@ class Lexical:
         return self._pool.lexical.pair_scores([text] * len(passages), passages)
 
 
-RANKERS: dict[str, type[Dense | ByQueries | Lexical]] = {
-    "dense": Dense,
-    "queries": ByQueries,
-    "bm25": Lexical,
-}
+class Reranked:
+    """A dense shortlist, put in the order of a slower and better score."""
+
+    def __init__(self, pool: Pool, score: Callable[[list[tuple[str, int]]], list[float]]) -> None:
+        self._pool, self._score, self.size = pool, score, len(pool.passages)
+
+    def search(
+        self, texts: Sequence[str], vectors: Floats, depth: int
+    ) -> Iterator[tuple[Floats, Indices]]:
+        _, shortlists = top_k(vectors, self._pool.vectors, max(_SHORTLIST, depth))
+        pairs = [(t, i) for t, row in zip(texts, shortlists.tolist(), strict=True) for i in row]
+        scores = np.array(self._score(pairs), np.float32).reshape(shortlists.shape)
+        for row, shortlist in zip(scores, shortlists, strict=True):
+            best = np.argsort(-row, kind="stable")[:depth]
+            yield row[best], shortlist[best]
+
+    def score(self, text: str, vector: Floats, passages: Sequence[int]) -> Floats:
+        return np.array(self._score([(text, passage) for passage in passages]), np.float32)

@@ -1,5 +1,6 @@
 """BM25 for any language."""
 
+import logging
 import re
 from collections.abc import Callable, Iterable, Sequence
 from functools import cache
@@ -38,6 +39,7 @@ class LexicalIndex:
         import bm25s
         from scipy import sparse
 
+        logging.getLogger("bm25s").setLevel(logging.WARNING)  # it sets DEBUG when imported
         self._language = language
         self._columns: dict[str, int] = {"": 0}  # bm25s cannot index a corpus without any term
         documents = [
@@ -57,10 +59,7 @@ class LexicalIndex:
         """A sparse row a query, marking its terms."""
         from scipy import sparse
 
-        rows = [
-            sorted({self._columns[t] for t in terms(query, self._language) if t in self._columns})
-            for query in queries
-        ]
+        rows = [self._known(query) for query in queries]
         columns = np.array([column for row in rows for column in row], dtype=np.int32)
         starts = np.cumsum([0, *map(len, rows)])
         return sparse.csr_array(
@@ -75,3 +74,20 @@ class LexicalIndex:
     def pair_scores(self, queries: Sequence[str], passages: Sequence[int]) -> NDArray[np.float32]:
         products = self.encode(queries).multiply(self.weights[np.asarray(passages, dtype=int)])
         return np.asarray(products.sum(axis=1), dtype=np.float32)
+
+    def compare(self, query: str, passages: Sequence[int]) -> tuple[Any, Any]:
+        """The passages' scores for the query, and their cosines with each other."""
+        part = self.weights[np.asarray(passages)]
+        owners = np.repeat(np.arange(len(passages)), np.diff(part.indptr))
+        asked = np.isin(part.indices, self._known(query))
+        scores = np.bincount(owners[asked], part.data[asked], len(passages))
+        # Over their own terms only, so that the cost does not grow with the vocabulary.
+        used, columns = np.unique(part.indices, return_inverse=True)
+        small = type(part)((part.data, columns, part.indptr), shape=(len(passages), len(used)))
+        products = (small @ small.T).toarray()
+        lengths = np.sqrt(np.maximum(products.diagonal(), 1e-12))
+        return scores, products / lengths / lengths[:, None]
+
+    def _known(self, query: str) -> list[int]:
+        found = terms(query, self._language)
+        return sorted({self._columns[term] for term in found if term in self._columns})

@@ -8,7 +8,8 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from datagen.models.embedder import Content, Embed, Vectors
+from datagen.models.embedder import Embed, Vectors
+from datagen.models.encoder import Content
 from datagen.records import Passage, Query
 from datagen.search.duplicates import near_duplicate_groups
 from datagen.search.lexical import LexicalIndex

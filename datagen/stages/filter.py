@@ -6,7 +6,8 @@ from math import ceil, sqrt
 
 import numpy as np
 
-from datagen.models.embedder import Content, Embed
+from datagen.models.embedder import Embed
+from datagen.models.encoder import Content
 from datagen.records import Outcome, Passage, Query
 from datagen.search.calibration import raw_similarity, unrelated_similarity
 from datagen.search.duplicates import words_of

@@ -19,7 +19,12 @@ _TRANSLATION = 0.70  # rescaled similarity of two pages in different languages
 
 
 def assign_sides(
-    passages: Sequence[Passage], known: Mapping[str, Split], test_share: float, seed: int
+    passages: Sequence[Passage],
+    known: Mapping[str, Split],
+    test_share: float,
+    seed: int,
+    *,
+    runs: bool = True,
 ) -> dict[str, Split]:
     """`known` sides stick, and a new page of a known document joins its nearest known page."""
     documents: dict[str, list[Passage]] = defaultdict(list)
@@ -35,7 +40,7 @@ def assign_sides(
 
     wanted = test_share * len(passages)
     in_test = sum(side == "test" for side in sides.values())
-    if len(documents) < _FEWEST_DOCUMENTS:
+    if runs and len(documents) < _FEWEST_DOCUMENTS:
         length = max(1, min(_LONGEST_RUN, round(wanted / 2)))
         groups = [run for pages in groups for run in _runs(pages, length)]
     groups.sort(key=lambda group: content_id(seed, group[0].id))

@@ -7,17 +7,26 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from datagen.models.embedder import Content, Embedder, Role, Vectors
+from datagen.models.embedder import Embedder, Vectors
+from datagen.models.encoder import Content, Role
 from datagen.models.teacher import Pair, Teacher
 from datagen.watch import Watcher
 
-_Item = TypeVar("_Item")
+_Item = TypeVar("_Item", bound=Content | Pair)
 # Each chunk is saved whole, so after a kill the rest is batched, and so rounded, as before.
 _CHUNK = 256
 
 
-def _key(*parts: str) -> str:
-    return hashlib.sha256("\0".join(parts).encode(errors="replace")).hexdigest()[:24]
+def _key(*parts: Content) -> str:
+    """A picture goes by its name, which holds its passage's id and its size."""
+    names = (part if isinstance(part, str) else f"\0{part.name}" for part in parts)
+    return hashlib.sha256("\0".join(names).encode(errors="replace")).hexdigest()[:24]
+
+
+def _batch_order(item: Content | Pair) -> tuple[int, str]:
+    """Texts of one length pad each other least, and the pairs of one passage share its work."""
+    text = str(item[1] if isinstance(item, tuple) else item)
+    return -len(text), text
 
 
 class ModelCache:
@@ -27,10 +36,7 @@ class ModelCache:
     def embed(
         self, embedder: Embedder, contents: Sequence[Content], role: Role, watcher: Watcher
     ) -> Vectors:
-        keys = [
-            _key(embedder.name, role, *(["", item] if isinstance(item, str) else [item.name]))
-            for item in contents
-        ]
+        keys = [_key(embedder.name, role, content) for content in contents]
 
         def compute(items: list[Content]) -> list[bytes]:
             return [vector.tobytes() for vector in embedder.embed(items, role)]
@@ -65,8 +71,7 @@ class ModelCache:
         ]
         if not missing:
             return
-        # Texts of one length share a batch with the least padding.
-        missing.sort(key=lambda entry: -len(str(entry[1])))
+        missing.sort(key=lambda entry: _batch_order(entry[1]))
         with watcher.bar(label, len(missing)) as bar:
             for start in range(0, len(missing), _CHUNK):
                 chunk = dict(missing[start : start + _CHUNK])

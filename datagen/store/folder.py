@@ -50,9 +50,11 @@ class RunFolder:
     def export_path(self, format: str) -> Path:
         return self.path / "export" / format
 
-    def copy_database(self, folder: Path) -> None:
-        with closing(sqlite3.connect(folder / DATABASE)) as copy:
-            self._database.backup(copy)
+    def copy_databases(self, folder: Path) -> None:
+        for path in self.path.glob("*.sqlite"):
+            copy = closing(sqlite3.connect(folder / path.name))
+            with closing(sqlite3.connect(path)) as original, copy as target:
+                original.backup(target)
 
 
 def is_run_folder(path: Path) -> bool:

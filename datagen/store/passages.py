@@ -13,13 +13,13 @@ from datagen.records import Loaded, Outcome, Passage, SourceFile, Split
 
 _COLUMNS = (
     "p.id, p.file_id, p.document_id, p.page, {text}, p.type, p.visual_share, {language}, "
-    "p.has_image, p.span, p.look, p.flags, p.metadata"
+    "p.has_image, p.span, p.look, p.flags, p.metadata, p.given_id"
 )
 _CURRENT = "SELECT {columns} FROM passages c JOIN parsed p ON p.row = c.row"
 
 
 def _passage(row: Any) -> Passage:
-    *head, has_image, span, look, flags, metadata = row
+    *head, has_image, span, look, flags, metadata, given_id = row
     return Passage(
         *head,
         bool(has_image),  # type: ignore[call-arg]
@@ -27,6 +27,7 @@ def _passage(row: Any) -> Passage:
         look,
         tuple(flags.split()),
         json.loads(metadata) if metadata else {},
+        given_id,
     )
 
 
@@ -67,12 +68,12 @@ class PassageStore:
                 *(p.id, p.file_id, p.document_id, p.page, p.type, p.visual_share, p.language),
                 *(p.has_image, p.span and json.dumps(p.span), " ".join(p.flags)),
                 json.dumps(dict(p.metadata), default=str) if p.metadata else None,
-                *(p.look, p.text),
+                *(p.given_id, p.look, p.text),
             )
             for p in loaded.passages
         )
         with self._database:
-            self._database.executemany(f"INSERT INTO parsed VALUES (NULL{', ?' * 13})", rows)
+            self._database.executemany(f"INSERT INTO parsed VALUES (NULL{', ?' * 14})", rows)
             if loaded.last:
                 read = (loaded.file.id, key, json.dumps(lost))
                 self._database.execute("REPLACE INTO reads VALUES (?, ?, ?)", read)
@@ -127,6 +128,9 @@ class PassageStore:
             "ORDER BY p.file_id, p.page, p.id"
         )
         return map(_passage, self._database.execute(query, (stage,)))
+
+    def languages(self) -> dict[str, str | None]:
+        return dict(self._database.execute("SELECT id, language FROM passages"))
 
     def seats(self) -> list[str]:
         """Every passage ever sampled, earliest first."""

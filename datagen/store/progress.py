@@ -50,9 +50,14 @@ class StageStore:
             )
 
     def finish(
-        self, stage: str, later: Sequence[str], seconds: float, notes: Mapping[str, Any]
+        self,
+        stage: str,
+        later: Sequence[str],
+        seconds: float,
+        notes: Mapping[str, Any],
+        result: str,
     ) -> None:
-        digest = hashlib.sha256(self._get(stage, "key").encode())
+        digest = hashlib.sha256((self._get(stage, "key") + result).encode())
         items = "SELECT item || state FROM outcomes WHERE stage = ? ORDER BY item"
         for (item,) in self._database.execute(items, (stage,)):
             digest.update(item.encode())

@@ -3,16 +3,11 @@
 import json
 import sqlite3
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import asdict
-from typing import Any
+from dataclasses import asdict, replace
 
 from datagen.records import Draft, Query, Row
 
-_QUERY = "q.passage_id, q.text, q.broad, q.language, q.style, q.number, q.metadata"
-
-
-def _query(row: Any) -> Query:
-    return Query(*row[:-1], json.loads(row[-1]) if row[-1] else {})  # type: ignore[call-arg]
+_QUERY = "q.passage_id, q.text, q.broad, q.language, q.style, q.number, q.given_id"
 
 
 class QueryStore:
@@ -35,12 +30,9 @@ class QueryStore:
         with self._database:
             self._database.executemany("REPLACE INTO drafts VALUES (?, ?, ?)", rows)
 
-    def replace(self, queries: Iterable[Query]) -> None:
+    def set_all(self, queries: Iterable[Query]) -> None:
         rows = (
-            (
-                *(q.id, q.passage_id, q.text, q.broad, q.language, q.style, q.number),
-                json.dumps(dict(q.metadata), default=str) if q.metadata else None,
-            )
+            (q.id, q.passage_id, q.text, q.broad, q.language, q.style, q.number, q.given_id)
             for q in queries
         )
         with self._database:
@@ -50,28 +42,33 @@ class QueryStore:
     def all(self) -> list[Query]:
         """Dropped ones too."""
         rows = self._database.execute(f"SELECT {_QUERY} FROM queries q ORDER BY rowid")
-        return [_query(row) for row in rows]
+        return [Query(*row) for row in rows]
 
     def set_rows(self, rows: Iterable[Row]) -> None:
         values = (
-            (row.query.id, json.dumps(row.negatives), json.dumps(row.similarities)) for row in rows
+            (place, r.query.id, r.promoted, json.dumps(r.negatives), json.dumps(r.similarities))
+            for place, r in enumerate(rows)
         )
         with self._database:
             self._database.execute("DELETE FROM rows")
-            self._database.executemany("INSERT INTO rows VALUES (NULL, ?, ?, ?, '[]')", values)
+            self._database.executemany("INSERT INTO rows VALUES (?, ?, ?, ?, ?, '[]')", values)
 
-    def set_scores(self, scores: Mapping[str, Sequence[float]]) -> None:
-        values = ((json.dumps(list(row)), query_id) for query_id, row in scores.items())
+    def set_scores(self, scores: Mapping[int, Sequence[float]]) -> None:
+        """By the row's place in `rows`."""
+        values = ((json.dumps(list(row)), place) for place, row in scores.items())
         with self._database:
             self._database.execute("UPDATE rows SET scores = '[]'")
-            self._database.executemany("UPDATE rows SET scores = ? WHERE query_id = ?", values)
+            self._database.executemany("UPDATE rows SET scores = ? WHERE position = ?", values)
 
     def rows(self) -> Iterator[Row]:
         found = self._database.execute(
-            f"SELECT m.split, r.negatives, r.scores, r.similarities, {_QUERY} FROM rows r "
-            "JOIN queries q ON q.id = r.query_id JOIN members m ON m.passage_id = q.passage_id "
-            "ORDER BY r.position"
+            "SELECT r.position, r.promoted, m.split, r.negatives, r.scores, r.similarities, "
+            f"{_QUERY} FROM rows r CROSS JOIN queries q ON q.id = r.query_id "
+            "CROSS JOIN members m ON m.passage_id = q.passage_id ORDER BY r.position"
         )
-        for split, *lists_and_query in found:
-            lists = (tuple(json.loads(values)) for values in lists_and_query[:3])
-            yield Row(_query(lists_and_query[3:]), split, *lists)
+        for place, promoted, split, *rest in found:
+            query = Query(*rest[3:])
+            if promoted:  # a negative number is no query's own
+                query = replace(query, passage_id=promoted, number=-place)
+            negatives, scores, similarities = (tuple(json.loads(text)) for text in rest[:3])
+            yield Row(query, split, negatives, scores, similarities, promoted)

@@ -13,7 +13,7 @@ CREATE TABLE IF NOT EXISTS reads (file_id TEXT PRIMARY KEY, key TEXT, lost TEXT)
 CREATE TABLE IF NOT EXISTS parsed (
     row INTEGER PRIMARY KEY, id TEXT, file_id TEXT, document_id TEXT, page INTEGER, type TEXT,
     visual_share REAL, language TEXT, has_image INTEGER, span TEXT, flags TEXT, metadata TEXT,
-    look BLOB, text TEXT
+    given_id TEXT, look BLOB, text TEXT
 );
 CREATE INDEX IF NOT EXISTS parsed_by_file ON parsed (file_id, page, id);
 CREATE TABLE IF NOT EXISTS drafts (passage_id TEXT PRIMARY KEY, key TEXT, draft TEXT);
@@ -34,11 +34,11 @@ CREATE TABLE IF NOT EXISTS files (
 CREATE TABLE IF NOT EXISTS passages (id TEXT PRIMARY KEY, row INTEGER, language TEXT) WITHOUT ROWID;
 CREATE TABLE IF NOT EXISTS queries (
     id TEXT PRIMARY KEY, passage_id TEXT, text TEXT, broad TEXT, language TEXT, style TEXT,
-    number INTEGER, metadata TEXT
+    number INTEGER, given_id TEXT
 );
 CREATE TABLE IF NOT EXISTS members (passage_id TEXT PRIMARY KEY, split TEXT) WITHOUT ROWID;
 CREATE TABLE IF NOT EXISTS rows (
-    position INTEGER PRIMARY KEY, query_id TEXT UNIQUE, negatives TEXT, similarities TEXT,
-    scores TEXT
+    position INTEGER PRIMARY KEY, query_id TEXT, promoted TEXT, negatives TEXT,
+    similarities TEXT, scores TEXT
 )
 """
