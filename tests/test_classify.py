@@ -3,6 +3,11 @@ from dataclasses import replace
 
 import pymupdf
 import pytest
+
+from datagen.records import Passage
+from datagen.search.duplicates import near_duplicate_groups
+from datagen.sources.page_reader import read_image
+from datagen.stages.classify import classify
 from page_fixtures import (
     add_page,
     add_scan,
@@ -14,11 +19,6 @@ from page_fixtures import (
     photo,
     sentences,
 )
-
-from datagen.records import Passage
-from datagen.search.duplicates import near_duplicate_groups
-from datagen.sources.page_reader import read_image
-from datagen.stages.classify import classify
 
 PROSE = sentences(0, 25)
 TOPICS = ["Anchors", "Berths", "Buoys", "Cargo", "Channels", "Docks", "Ferries", "Fog", "Locks"]
@@ -54,7 +54,8 @@ def test_empty_pages_are_dropped_and_sparse_ones_with_content_are_not(document, 
     add_page(document, ["The harbour closes when the wind passes force nine."], top=50)
     draw_bars(add_slide(document, "Ships"), [100, 200, 300])
     add_page(document).insert_image((100, 200, 500, 500), stream=encoded(photo()))
-    assert fates(read()) == ["blank", "near_empty", "kept", "kept", "kept"]
+    add_page(document, ["This page has been left blank on purpose."], top=400)
+    assert fates(read()) == ["blank", "near_empty", "kept", "kept", "kept", "near_empty"]
 
 
 def test_a_short_row_is_content():

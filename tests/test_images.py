@@ -6,7 +6,6 @@ from itertools import pairwise
 
 import numpy as np
 import pytest
-from page_fixtures import encoded, photo, read_folder, source
 from PIL import Image
 
 from datagen.settings import LoadSettings
@@ -14,6 +13,7 @@ from datagen.sources.page_reader import read_image, render_image
 from datagen.sources.pages import render_pages
 from datagen.sources.sheet import WHOLE, Unreadable
 from datagen.sources.tiles import tile_spans
+from page_fixtures import encoded, photo, read_folder, source
 
 
 def shown(data, span=None, max_pixels=2_000_000):

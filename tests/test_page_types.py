@@ -1,6 +1,10 @@
 import numpy as np
 import pymupdf
 import pytest
+from PIL import Image
+
+from datagen.sources.ink import runs
+from datagen.sources.page_reader import read_image
 from page_fixtures import (
     add_page,
     add_slide,
@@ -12,10 +16,6 @@ from page_fixtures import (
     picture_of,
     sentences,
 )
-from PIL import Image
-
-from datagen.sources.ink import runs
-from datagen.sources.page_reader import read_image
 
 BULLETS = sentences(2, 5, length=7)
 

@@ -3,14 +3,14 @@ import io
 import numpy as np
 import pymupdf
 import pytest
-import worker_tasks
-from page_fixtures import add_page, add_scan, passages_of, read_folder, sentences, source
 from PIL import Image
 
 import datagen
+import worker_tasks
 from datagen.settings import LoadSettings
 from datagen.sources import pages
 from datagen.sources.text_layer import is_garbled
+from page_fixtures import add_page, add_scan, passages_of, read_folder, sentences, source
 
 PROSE = sentences(0, 30)
 
@@ -54,6 +54,7 @@ def folder(tmp_path_factory):
     poster.save(folder / "poster.pdf")
     scroll = pymupdf.open()
     add_page(scroll, [f"{n} {line}" for n, line in enumerate(sentences(1, 190))], size=(595, 3100))
+    scroll.update_stream(add_page(scroll, PROSE).get_contents()[0], b"q BT nonsense (((")
     scroll.save(folder / "scroll.pdf")
     return folder
 
@@ -125,8 +126,15 @@ def test_a_tall_page_gives_tiles_that_each_hold_their_own_text(read):
     assert numbers[0] & numbers[1] and not numbers[0] & numbers[2]
 
 
+def test_a_page_that_cannot_be_parsed_is_not_passed_off_as_blank(read):
+    assert {passage.page for passage in read[0]["scroll.pdf"]} == {1}
+    assert [outcome.reason for outcome in read[1]["scroll.pdf"]] == ["damaged"]
+
+
 def test_classify_pages_gives_one_entry_a_page_and_refuses_a_bad_file(folder):
-    assert datagen.classify_pages(str(folder / "scroll.pdf")) == [(1, 0.0, "text")]
+    with pytest.warns(UserWarning, match="page 2 is damaged"):
+        found = datagen.classify_pages(str(folder / "scroll.pdf"))
+    assert found == [(1, 0.0, "text"), (2, 0.0, "blank")]
     with pytest.raises(datagen.DatagenError, match=r"missing\.pdf"):
         datagen.classify_pages(folder / "missing.pdf")
     with pytest.raises(datagen.DatagenError, match="not a PDF"):

@@ -8,10 +8,10 @@ from pathlib import Path
 
 import psutil
 import pytest
-from worker_tasks import act
 
 from datagen.errors import DatagenError
 from datagen.workers import WorkerPool
+from worker_tasks import act
 
 ENVIRONMENT = os.environ | {"PYTHONPATH": str(Path(__file__).parent)}
 

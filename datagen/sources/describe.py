@@ -27,6 +27,11 @@ _PAGE_NUMBER = re.compile(
     re.IGNORECASE,
 )
 _VERSION = re.compile(r"\b(rev|revision|version|draft|updated|printed|v\d)\b", re.IGNORECASE)
+_LEFT_BLANK = re.compile(
+    r"left blank|(intentionally|deliberately) blank|absichtlich (leer|frei)|laissée .{0,20}blan"
+    r"|dejad[ao] .{0,20}en blanco|lasciata .{0,20}(bianca|vuota)|意図的に.{0,3}[空白]|有意留[白空]",
+    re.IGNORECASE,
+)
 _WIDE_CHARACTER = re.compile("[\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af]")
 
 
@@ -72,13 +77,20 @@ def _usable_lines(layer: Layer, layout: Layout) -> tuple[list[Line], list[str]]:
     text = "\n".join(line.text for line in layer.lines)
     if is_garbled(text):
         return [], ["garbled_text"]
-    if text and len(text) < _MAX_STAMP_CHARACTERS and layout.scanned:
-        unread = _length(layout.unread)
-        in_margins = all(_in_margin(line.box) for line in layer.lines)
-        if unread > (0.5 if in_margins else 3) * (_length(layout.lines) - unread):
-            return [], ["no_text_layer", "stamp_only"]
+    if text and layout.scanned and _is_stamp(layer, layout):
+        return [], ["no_text_layer", "stamp_only"]
     lines = [Line(box, tidied) for box, text in layer.lines if (tidied := tidy(text))]
     return lines, [] if lines else ["no_text_layer"]
+
+
+def _is_stamp(layer: Layer, layout: Layout) -> bool:
+    """Whether the layer is something added to a scan, and not a reading of it."""
+    unread = _length(layout.unread)
+    read = _length(layout.lines) - unread
+    if all(_in_margin(line.box) for line in layer.lines):
+        return unread > 0.5 * read or layout.visual_share > 0
+    characters = sum(len(line.text) for line in layer.lines)
+    return unread > (3 if characters < _MAX_STAMP_CHARACTERS else 8) * read
 
 
 def _is_blank(layer: Layer, layout: Layout) -> bool:
@@ -114,6 +126,8 @@ def _is_near_empty(layer: Layer, layout: Layout, trusted: bool) -> bool:
             running = []
         words += sum(_count_words(line.text) for line in layer.lines)
         words -= sum(_count_words(line.text) for line in running)
+        if words < 3 * _MIN_WORDS and _LEFT_BLANK.search(" ".join(t for _, t in layer.lines)):
+            return True
     return words < _MIN_WORDS
 
 

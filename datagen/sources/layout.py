@@ -109,7 +109,7 @@ def _pictures_in_scan(gray: Gray, lines: Boxes) -> Boxes:
 
 def _is_one_picture(gray: Gray, lines: Boxes, share: float) -> bool:
     if not len(lines) and not share:
-        return ink.has_contrast(gray)
+        return ink.has_contrast(gray) or bool(len(ink.solid_blocks(gray)))
     writing = paint(gray.shape, lines[ink.is_long(lines, 4)]).mean()
     return bool(writing < 0.06 and ink.is_photo(gray, paint(gray.shape, lines)))
 

@@ -9,7 +9,8 @@ from itertools import pairwise
 from typing import Any, NamedTuple
 
 _CONTENTS_HEADING = re.compile(
-    r"(table of |brief )?contents|list of (figures|tables)|inhalt|\w+verzeichnis|sommaire"
+    r"(table of |brief )?contents|list of (figures|tables)|inhalt|sommaire"
+    r"|(inhalts|abbildungs|tabellen)verzeichnis"
     r"|table des (matières|figures)|[ií]ndice( general[e]?)?|contenidos?|sommario|sumário"
     r"|inhoud(sopgave)?|spis treści|innehåll|obsah|içindekiler|содержание|оглавление"
     r"|目 ?[次录錄]|목 ?차|차 ?례|المحتويات|الفهرس",
@@ -79,7 +80,7 @@ def is_index(text: str) -> bool:
             terms.append(term.casefold()[0])
             if re.search(r"\d[,，] \d", match[0]):
                 several += 1
-                ascending += pages == sorted(pages)
+                ascending += pages[0] <= pages[-1]
     if len(terms) < max(10, 0.5 * sum(_letters(line) > 1 for line in lines)):
         return False
     if any(map(_INDEX_HEADING.fullmatch, lines[:4])) and ascending >= 0.8 * several:

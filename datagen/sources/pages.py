@@ -1,10 +1,12 @@
 """Reads and renders PDFs and image files, page by page, in worker processes."""
 
 import os
+import warnings
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
+from statistics import fmean
 from typing import Any, NamedTuple
 
 from datagen.errors import DatagenError
@@ -15,7 +17,7 @@ from datagen.sources.sheet import Unreadable
 from datagen.workers import Failure, WorkerPool
 
 SUFFIXES = frozenset({".pdf", ".png", ".jpg", ".jpeg", ".webp", ".tif", ".tiff"})
-READER_VERSION = 2
+READER_VERSION = 3
 
 _CHUNK_PAGES = 64
 # So many pages in a row that break their worker end a file, or it could hold up the run for days.
@@ -121,21 +123,29 @@ def render_pages(
 def classify_pages(
     path: str | os.PathLike[str], password: str | None = None
 ) -> list[ClassifiedPage]:
-    """The visual share and type of every page of a PDF or an image file, in order."""
+    """The visual share and type of every page of a PDF or an image file, in order.
+
+    A page that cannot be read, in a file that otherwise can, is `blank` and gives a warning.
+    """
     source = Path(path).expanduser()
     if not source.is_file():
         raise DatagenError(f"{source} is not a file. Give the path of a PDF or an image.")
     settings = LoadSettings.model_validate({"passwords": [password] if password else []})
-    shares: dict[int, list[float]] = defaultdict(list)
-    for loaded in read_pages([SourceFile("file", source, source.name)], settings):
-        if loaded.lost:
-            raise DatagenError(loaded.lost[0].detail)
+    counts: list[int] = []
+    lost: list[Outcome] = []
+    shares: dict[int, list[float]] = defaultdict(list)  # of each page's tiles
+    for loaded in read_pages([SourceFile("file", source, source.name)], settings, counts.append):
+        lost += loaded.lost
         for passage in loaded.passages:
             shares[passage.page] += [] if passage.type == "blank" else [passage.visual_share]
+    if not shares:
+        raise DatagenError(lost[0].detail)
+    for outcome in lost:
+        warnings.warn(outcome.detail, stacklevel=2)
     pages = []
-    for page, tiles in sorted(shares.items()):
-        share = sum(tiles) / len(tiles) if tiles else 0.0
-        pages.append(ClassifiedPage(page, share, type_of(share) if tiles else "blank"))
+    for page in range(1, counts[0] + 1):
+        share = fmean(shares[page] or [0.0])
+        pages.append(ClassifiedPage(page, share, type_of(share) if shares[page] else "blank"))
     return pages
 
 

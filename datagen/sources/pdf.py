@@ -10,6 +10,8 @@ from PIL import Image
 
 from datagen.sources.sheet import Box, Layer, Line, Unreadable, fit
 
+pymupdf.TOOLS.mupdf_display_errors(False)
+
 _TAIL_BYTES = 65_536  # servers and mailers append things after the end of a PDF
 _PIXELS_PER_POINT = 1.5
 # Leaving out TEXT_CID_FOR_UNKNOWN_UNICODE makes unmapped glyphs show as U+FFFD.
@@ -25,6 +27,7 @@ class PdfFile:
             file.seek(max(0, path.stat().st_size - _TAIL_BYTES))
             tail = file.read()
         self._cut_short = tail.rfind(b"%%EOF") <= tail.rfind(b" obj")
+        pymupdf.TOOLS.store_shrink(100)  # the fonts and images of earlier files
         try:
             self._document = pymupdf.open(path, filetype="pdf")
         except pymupdf.FileDataError:
@@ -119,6 +122,10 @@ class PdfPage:
         image = Image.frombytes("RGB", (pixmap.width, pixmap.height), pixmap.samples_mv)
         # Rounding outwards can add a row or a column, which would break the cap.
         return image if image.size == (width, height) else image.crop((0, 0, width, height))
+
+    def met_errors(self) -> bool:
+        """MuPDF skips what it cannot parse or decode, and says so only in its log."""
+        return "error" in pymupdf.TOOLS.mupdf_warnings(reset=False)
 
     def _box(self, box: Sequence[float]) -> Box:
         m = self._to_shares

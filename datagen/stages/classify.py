@@ -30,6 +30,7 @@ class _Candidate(NamedTuple):
     words: int
     digest: bytes  # equal for exact copies
     is_text_page: bool
+    language: str | None
 
 
 def classify(passages: Iterable[Passage], preferred: Container[str]) -> Iterator[Outcome]:
@@ -109,13 +110,15 @@ def _add(content: _Content, index: DuplicateIndex) -> _Candidate:
         kind = bytes([passage.has_image]) + look.pictures + " ".join(exact).encode()
         index.add(words or (["picture"] if look.pictures else []), kind)
     digest = hashlib.blake2b(passage.look + " ".join(words).encode(), digest_size=8).digest()
-    return _Candidate(passage.id, len(words), digest, _is_text_page(passage))
+    return _Candidate(passage.id, len(words), digest, _is_text_page(passage), passage.language)
 
 
 def _same_page(
     first: _Candidate, second: _Candidate, overlap: float, first_look: bytes, second_look: bytes
 ) -> bool:
     """Given that their wording is close and their numbers and figures are equal."""
+    if overlap < 1 and first.language and second.language not in (first.language, None):
+        return False  # a translation of a page that is mostly code or names
     if not first_look or not second_look:
         return overlap >= _MIN_ROW_OVERLAP
     one, other = looks.read_look(first_look), looks.read_look(second_look)
