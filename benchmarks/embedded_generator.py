@@ -4,7 +4,8 @@ python benchmarks/embedded_generator.py PDFS [--pages 8]
 
 Both sides go through the same turns and checks, and see the same single image tile. The plain side
 calls `model.generate` in float32 once a page and round, with that page's requests as one batch and
-the same early stops. Loading the weights is not timed.
+the same early stops, so it encodes the image and text again for each request. Loading the weights
+is not timed.
 """
 
 import argparse

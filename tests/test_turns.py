@@ -69,6 +69,7 @@ def test_the_grounded_standalone_question_is_chosen():
     ("reply", "reason"),
     [
         ("Which airline flies from Lisbon to Boston?", "not_on_page"),
+        ("How long do stoneware glazes soak in step 3?", "needs_page"),
         ("What is clay?", "too_general"),
         ("How did he cool the stoneware kiln overnight?", "needs_page"),
         ("Bei welcher Temperatur werden die Glasuren für Steinzeug gebrannt?", "wrong_language"),
@@ -167,3 +168,9 @@ def test_a_bibliography_costs_no_request():
     script = Script()
     assert drafts([page(text="\n".join(entries))], script)[0].reason == "bibliography"
     assert not script.requests
+
+
+def test_a_question_about_the_running_header_alone_is_not_kept():
+    headed = page(text=f"Village Craft Guild Newsletter\n{KILN}")
+    (draft,) = drafts([headed], Script(p=["What is the Village Craft Guild newsletter?"]))
+    assert draft.reason == "not_on_page"

@@ -52,7 +52,8 @@ class _Interview:
         self._context = self._say("context") if self._excerpt.text else ""
         self._openers = self._say("openers").splitlines() or [""]
         self._rater = QuestionRater(
-            () if self._foreign else self._excerpt.pieces,
+            self._excerpt.pieces,
+            foreign=self._foreign,
             common=self._say("common_words"),
             vague=self._say("vague_words"),
             weak=self._say("weak_words"),

@@ -1,6 +1,7 @@
 """Rates a small model's questions about a page by their words, without another model."""
 
 from collections.abc import Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 from datagen.text.excerpt import words
@@ -20,15 +21,20 @@ class Rating(NamedTuple):
 
 
 class QuestionRater:
-    """`pieces` are the page's sentences and lines; none when they cannot vouch for a question.
+    """`pieces` are the page's sentences and lines, `foreign` if not in the questions' language.
 
     Of the word lists, `common` words say nothing of the subject, `vague` ones point at something
     that the question does not name, and `weak` ones often come with a poor question.
     """
 
-    def __init__(self, pieces: Sequence[str], *, common: str, vague: str, weak: str) -> None:
+    def __init__(
+        self, pieces: Sequence[str], *, foreign: bool, common: str, vague: str, weak: str
+    ) -> None:
         self._pieces = [[_stem(word) for word in words(piece)] for piece in pieces]
         self._page = [stem for piece in self._pieces for stem in piece]
+        has_heading = bool(pieces) and not pieces[0].endswith((".", "。"))
+        self._heading = self._pieces[0] if has_heading else []
+        self._checkable = bool(self._page) and not foreign
         self._common = set(words(common))
         self._vague = set(words(vague))
         self._weak = set(words(weak))
@@ -38,7 +44,11 @@ class QuestionRater:
         found = words(question)
         stems = self._stems(question)
         terms = set(stems)
-        if self._vague.intersection(found):
+        numbered = any(
+            word in self._weak and label[0].isdigit() and len(label) < 4
+            for word, label in pairwise(found)
+        )
+        if numbered or self._vague.intersection(found):  # "line 12", "this method"
             return Rating(0, "needs_page")
         if len(terms) < FEWEST_TERMS:
             return Rating(0, "too_general")
@@ -46,11 +56,13 @@ class QuestionRater:
             return Rating(0, "repetitive")
         # What the model asks in answer to several prompts is seldom invented.
         agreement = max((_overlap(terms, set(self._stems(each))) for each in others), default=1)
-        on_page = together = 0.5 + agreement / 2
-        if self._page:
-            grounded = terms.intersection(self._page)
-            on_page = len(grounded) / len(terms)
-            if on_page < LEAST_ON_PAGE:
+        grounded = terms.intersection(self._page)
+        on_page = len(grounded) / len(terms)
+        if not self._checkable:
+            # Only names and loanwords can be found on a foreign page, and nothing on a scan.
+            on_page = together = 0.6 + 0.4 * max(agreement, min(2 * on_page, 1))
+        else:
+            if on_page < LEAST_ON_PAGE or self._is_only_in_heading(grounded):
                 return Rating(0, "not_on_page")
             together = self._most_together(grounded) / len(grounded)
         names = any(
@@ -72,6 +84,11 @@ class QuestionRater:
 
     def _stems(self, question: str) -> list[str]:
         return [_stem(word) for word in words(question) if word not in self._common]
+
+    def _is_only_in_heading(self, terms: set[str]) -> bool:
+        """A running header or a title names a subject that the page may say nothing about."""
+        rest = self._page[len(self._heading) :]
+        return terms.issubset(self._heading) and len(terms.intersection(rest)) < len(terms) / 2
 
     def _most_together(self, terms: set[str]) -> float:
         """A question whose terms stand close together on the page is probably answered there."""
