@@ -82,8 +82,8 @@ def main() -> None:
     tasks["cranfield", "en"] = judged_task(args.judged / "cranfield")
     for code in ("fr", "it", "ko"):
         tasks[f"cloze-{code}", code] = cloze_task(sorted(args.pdfs.glob(f"{code}-*.pdf")))
-    embedders = {name: LocalEmbedder.named(model) for name, model in EMBEDDERS.items()}
-    teacher = CrossEncoderTeacher(CROSS_ENCODER)
+    embedders = {name: LocalEmbedder.named(model, exact=True) for name, model in EMBEDDERS.items()}
+    teacher = CrossEncoderTeacher(CROSS_ENCODER, exact=True)
     for (name, language), (passages, queries, relevant) in tasks.items():
         full, seconds = {"bm25": LexicalIndex(passages, language).scores(queries)}, {}
         for label, embedder in embedders.items():

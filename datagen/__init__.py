@@ -7,7 +7,7 @@ from datagen.errors import DatagenError, UsageError
 
 if TYPE_CHECKING:
     from datagen.api import load, mine_negatives, run
-    from datagen.search.exact import top_k
+    from datagen.search.nearest import top_k
     from datagen.sources.pages import classify_pages
     from datagen.text.cleaning import clean_query
 
@@ -29,7 +29,7 @@ _HOMES = {
     "load": "api",
     "mine_negatives": "api",
     "run": "api",
-    "top_k": "search.exact",
+    "top_k": "search.nearest",
 }
 
 

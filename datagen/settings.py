@@ -127,7 +127,7 @@ class EmbedderSettings(Section):
     model: str = DEFAULT_EMBEDDER
     base_url: str | None = None
     api_key_env: str | None = None
-    exact: bool = False
+    exact: bool | None = None
     windows: bool = True
 
 

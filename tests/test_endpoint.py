@@ -224,6 +224,7 @@ def test_a_server_without_a_model_list_still_serves(project, generate):
 def test_the_openai_key_goes_only_to_openai(project, generate, monkeypatch, model):
     monkeypatch.setenv("OPENAI_API_KEY", "sk-private")
     monkeypatch.setenv("OPENAI_ORG_ID", "org-private")
+    monkeypatch.setenv("OPENAI_CUSTOM_HEADERS", "Authorization: private\nX-Team: private")
     generate(generate__model=model)
     assert "private" not in str([project.endpoint.listings, project.endpoint.calls])
 

@@ -1,5 +1,6 @@
 """Embedders: unit vectors for queries and passages."""
 
+import copy
 from collections.abc import Callable, Sequence
 from functools import cached_property, partial
 from pathlib import Path
@@ -11,6 +12,7 @@ from numpy.typing import NDArray
 from datagen.errors import UsageError
 from datagen.models.encoder import Content, Role, encode, load_model, prompt_for
 from datagen.models.hub import model_key, takes_images
+from datagen.models.precision import speed_up
 from datagen.models.windows import LONGEST_WINDOW, batches_by_length, cut_windows
 from datagen.records import content_id
 
@@ -45,17 +47,18 @@ class LocalEmbedder:
     @classmethod
     def named(cls, model: str, *, exact: bool = False, windows: bool = True) -> Self:
         load = partial(load_model, "SentenceTransformer", model, exact=exact)
-        return cls(load, model, f"{model_key(model)} exact={exact}", takes_images(model), windows)
+        return cls(load, model, model_key(model), takes_images(model), windows)
 
     @classmethod
-    def of(cls, model: Any, *, windows: bool = True) -> Self:
-        """A loaded model is used as it is, and known by its weights, which may have been tuned."""
+    def of(cls, model: Any, *, exact: bool, windows: bool = True) -> Self:
+        """A loaded model is left as it is, and known by its weights, which may have been tuned."""
         if not hasattr(model, "encode_document"):
             raise UsageError("model takes a SentenceTransformer or the name of one.")
         weights = [float(tensor.detach().float().sum()) for tensor in model.parameters()]
         key = content_id(weights, model.prompts, model.max_seq_length, model.truncate_dim)
         source = model.model_card_data.base_model or ""
-        return cls(lambda: model, source, key, model.supports("image"), windows)
+        load = (lambda: model) if exact else lambda: speed_up(copy.deepcopy(model))
+        return cls(load, source, key, model.supports("image"), windows)
 
     @cached_property
     def _model(self) -> Any:

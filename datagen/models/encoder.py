@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any, Literal
 
 from datagen.models.hub import hide_loading_bars
-from datagen.models.precision import fast_dtype
+from datagen.models.precision import speed_up
 
 Role = Literal["query", "document"]
 Content = str | Path  # a text, or a picture
@@ -17,8 +17,9 @@ def load_model(kind: str, name: str, *, exact: bool = False, **options: Any) -> 
     import torch
 
     hide_loading_bars()
-    dtype = torch.float32 if exact else fast_dtype()
-    return getattr(sentence_transformers, kind)(name, model_kwargs={"dtype": dtype}, **options)
+    load = getattr(sentence_transformers, kind)
+    model = load(name, model_kwargs={"dtype": torch.float32}, **options)
+    return model if exact else speed_up(model)
 
 
 def prompt_for(model: Any, name: str, role: Role) -> str | None:

@@ -3,7 +3,7 @@
 import difflib
 import os
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 from urllib.parse import urlsplit
 
 from datagen.errors import UsageError
@@ -44,15 +44,25 @@ class Address:
             raise UsageError(f"{self.model} needs a key: set the variable {self.key_env}.")
         if not (self.key.isascii() and self.key.isprintable()):
             raise UsageError(f"{self.key_env} holds characters that no key has. Copy it again.")
-        client = openai.OpenAI(
+        # The client would send these from the environment to any server.
+        custom = os.environ.get("OPENAI_CUSTOM_HEADERS", "").splitlines()
+        private = ["OpenAI-Organization", "OpenAI-Project"]
+        private += [line.partition(":")[0].strip() for line in custom]
+        headers: dict[str, Any] = {}
+        if self.key_env != "OPENAI_API_KEY":
+            headers = {
+                name: f"Bearer {self.key or 'none'}"
+                if name.lower() == "authorization"
+                else openai.omit
+                for name in private
+            }
+        return openai.OpenAI(
             base_url=self.url,
             api_key=self.key or "none",  # the client refuses an empty one
             timeout=openai.Timeout(timeout, connect=10),
             max_retries=retries,
+            default_headers=headers,
         )
-        if self.key_env != "OPENAI_API_KEY":
-            client.organization = client.project = None
-        return client
 
     def check_model(self, client: "OpenAI") -> None:
         """Asks for the list of models, which is free."""

@@ -28,14 +28,16 @@ class CrossEncoderTeacher:
 
     takes_images = False
 
-    def __init__(self, model: str) -> None:
-        self.name, self._source = model_key(model), model
+    def __init__(self, model: str, *, exact: bool = False) -> None:
+        self.name, self._source, self._exact = model_key(model), model, exact
 
     @cached_property
     def _model(self) -> Any:
         import torch
 
-        return load_model("CrossEncoder", self._source, activation_fn=torch.nn.Identity())
+        return load_model(
+            "CrossEncoder", self._source, exact=self._exact, activation_fn=torch.nn.Identity()
+        )
 
     def score(self, pairs: Sequence[Pair]) -> list[float]:
         size = min(self._model.max_seq_length, LONGEST_WINDOW) - _QUERY_TOKENS

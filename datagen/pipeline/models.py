@@ -65,7 +65,9 @@ class Models:
     def use_loaded(self, model: Any) -> None:
         settings = self._recipe.embedder
         if model is not None:
-            self._given = LocalEmbedder.of(model, windows=settings.windows)
+            self._given = self._named(
+                LocalEmbedder.of(model, exact=self._exact, windows=settings.windows)
+            )
 
     def check_encoders(self, *, remote: bool) -> None:
         if self._remote_embedder and remote:
@@ -93,8 +95,8 @@ class Models:
             return fixed
         name = self._able(name or settings.model, languages, DEFAULT_EMBEDDER)
         if name not in self._embedders:
-            self._embedders[name] = LocalEmbedder.named(
-                name, exact=settings.exact, windows=settings.windows
+            self._embedders[name] = self._named(
+                LocalEmbedder.named(name, exact=self._exact, windows=settings.windows)
             )
         return self._embedders[name]
 
@@ -105,8 +107,21 @@ class Models:
         name = self._able(name, languages, MULTILINGUAL_RERANKER)
         if name not in self._teachers:
             cross = model_kind(name) == "cross"
-            self._teachers[name] = CrossEncoderTeacher(name) if cross else MaxSimTeacher(name)
+            self._teachers[name] = (
+                CrossEncoderTeacher(name, exact=self._exact) if cross else MaxSimTeacher(name)
+            )
         return self._teachers[name]
+
+    @property
+    def _exact(self) -> bool:
+        """Limits on raw scores deserve unrounded scores."""
+        exact = self._recipe.embedder.exact
+        return self._recipe.mine.strategy != "careful" if exact is None else exact
+
+    def _named(self, embedder: LocalEmbedder) -> LocalEmbedder:
+        """Only one who asks for exact vectors pays for them twice; others take what is cached."""
+        embedder.name += " exact" * bool(self._recipe.embedder.exact)
+        return embedder
 
     def _able(self, name: str, languages: Sequence[str | None], multilingual: str) -> str:
         foreign = [language for language in languages if language not in (None, "en")]

@@ -5,7 +5,7 @@ from typing import Protocol
 
 import numpy as np
 
-from datagen.search.exact import Floats, Indices, top_k
+from datagen.search.nearest import Floats, Indices, top_k
 from datagen.search.pool import Pool
 
 _BLOCK = 2**24  # BM25 scores held at once

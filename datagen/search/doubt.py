@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from datagen.search.exact import Floats, Indices
+from datagen.search.nearest import Floats, Indices
 from datagen.search.pool import Pool
 
 # Rounded from a logistic regression on the Cranfield and MED judgments. Every signal is a z-score

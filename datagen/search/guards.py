@@ -7,7 +7,7 @@ from typing import NamedTuple
 from datagen.records import Passage
 from datagen.search.calibration import raw_similarity, unrelated_similarity
 from datagen.search.candidates import Ranker
-from datagen.search.exact import Floats, Indices
+from datagen.search.nearest import Floats, Indices
 from datagen.search.pool import Pool
 from datagen.settings import MineSettings
 

@@ -11,8 +11,8 @@ from datagen.models.encoder import Content
 from datagen.records import Outcome, Passage, Query
 from datagen.search.calibration import raw_similarity, unrelated_similarity
 from datagen.search.duplicates import words_of
-from datagen.search.exact import count_above, top_k
 from datagen.search.lexical import LexicalIndex
+from datagen.search.nearest import count_above, top_k
 
 _SAME_QUESTION = 0.92  # rescaled similarity
 _TWINS = 16  # nearest queries that each is compared with

@@ -11,7 +11,7 @@ from datagen.models.embedder import Embed
 from datagen.records import Passage, Split, content_id
 from datagen.search.calibration import raw_similarity, unrelated_similarity
 from datagen.search.duplicates import near_duplicate_groups
-from datagen.search.exact import top_k
+from datagen.search.nearest import top_k
 
 _FEWEST_DOCUMENTS = 5
 _LONGEST_RUN = 10  # pages
