@@ -17,7 +17,7 @@ KILN = (
     "soak to level out. The kiln must then cool over-\nnight with its vents closed, or the "
     "glazes will craze."
 )
-GOOD = "At what temperature do stoneware glazes mature?"
+GOOD = "How long a soak do stoneware glazes need to level out?"
 BROAD = "What is pottery firing?"
 
 
@@ -174,3 +174,8 @@ def test_a_question_about_the_running_header_alone_is_not_kept():
     headed = page(text=f"Village Craft Guild Newsletter\n{KILN}")
     (draft,) = drafts([headed], Script(p=["What is the Village Craft Guild newsletter?"]))
     assert draft.reason == "not_on_page"
+
+
+def test_a_fresh_wording_beats_a_copied_sentence():
+    copied = "What is the kiln must then cool overnight with its vents closed?"
+    assert drafts([page()], Script(p=[copied, GOOD, ""]))[0].queries[0].text == GOOD

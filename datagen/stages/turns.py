@@ -13,6 +13,7 @@ from datagen.text.language import language_code, language_name
 from datagen.text.question_rating import QuestionRater, Rating
 
 EMBEDDED_LANGUAGES = frozenset({"en"})  # measured by benchmarks/embedded_languages.py
+UNSPLIT_LANGUAGES = {"ja", "ko", "th", "zh"}  # spaces do not mark off their word stems
 QUESTION_ENDS = ("?", "？", "\n")
 FACTS = 3  # sentences turned into questions at each attempt
 FIRST_OPENER_BONUS = 0.15
@@ -53,7 +54,7 @@ class _Interview:
         self._openers = self._say("openers").splitlines() or [""]
         self._rater = QuestionRater(
             self._excerpt.pieces,
-            foreign=self._foreign,
+            comparable=not self._foreign and self._language not in UNSPLIT_LANGUAGES,
             common=self._say("common_words"),
             vague=self._say("vague_words"),
             weak=self._say("weak_words"),

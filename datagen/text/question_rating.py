@@ -1,6 +1,7 @@
 """Rates a small model's questions about a page by their words, without another model."""
 
 from collections.abc import Sequence
+from difflib import SequenceMatcher
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -9,10 +10,11 @@ from datagen.text.excerpt import words
 STEM = 5  # letters
 WINDOW = 30  # words
 FEWEST_TERMS = 3
-ENOUGH_TERMS = 5
+ENOUGH_TERMS = 7
+LONGEST_COPY = 6  # words in a row; a longer run is usually a statement with "What is" stuck on
 LONG = 15  # words
 LEAST_ON_PAGE = 0.75
-LEAST_SCORE = 2.5
+LEAST_SCORE = 2.55
 
 
 class Rating(NamedTuple):
@@ -21,20 +23,20 @@ class Rating(NamedTuple):
 
 
 class QuestionRater:
-    """`pieces` are the page's sentences and lines, `foreign` if not in the questions' language.
+    """`pieces` are the page's sentences and lines, `comparable` if its words can be matched.
 
     Of the word lists, `common` words say nothing of the subject, `vague` ones point at something
     that the question does not name, and `weak` ones often come with a poor question.
     """
 
     def __init__(
-        self, pieces: Sequence[str], *, foreign: bool, common: str, vague: str, weak: str
+        self, pieces: Sequence[str], *, comparable: bool, common: str, vague: str, weak: str
     ) -> None:
         self._pieces = [[_stem(word) for word in words(piece)] for piece in pieces]
         self._page = [stem for piece in self._pieces for stem in piece]
         has_heading = bool(pieces) and not pieces[0].endswith((".", "。"))
         self._heading = self._pieces[0] if has_heading else []
-        self._checkable = bool(self._page) and not foreign
+        self._checkable = bool(self._page) and comparable
         self._common = set(words(common))
         self._vague = set(words(vague))
         self._weak = set(words(weak))
@@ -60,7 +62,7 @@ class QuestionRater:
         on_page = len(grounded) / len(terms)
         if not self._checkable:
             # Only names and loanwords can be found on a foreign page, and nothing on a scan.
-            on_page = together = 0.6 + 0.4 * max(agreement, min(2 * on_page, 1))
+            on_page = together = 0.75 + 0.25 * max(agreement, min(2 * on_page, 1))
         else:
             if on_page < LEAST_ON_PAGE or self._is_only_in_heading(grounded):
                 return Rating(0, "not_on_page")
@@ -78,6 +80,7 @@ class QuestionRater:
             + 0.15 * names
             - 0.4 * len(self._weak.intersection(found))
             - 0.3 * (len(stems) - len(terms))
+            - 0.12 * max(self._longest_copy(found) - LONGEST_COPY, 0)
             - 0.04 * max(len(question.split()) - LONG, 0)
         )
         return Rating(score, "" if score >= LEAST_SCORE else "weak_question")
@@ -89,6 +92,10 @@ class QuestionRater:
         """A running header or a title names a subject that the page may say nothing about."""
         rest = self._page[len(self._heading) :]
         return terms.issubset(self._heading) and len(terms.intersection(rest)) < len(terms) / 2
+
+    def _longest_copy(self, found: list[str]) -> int:
+        stems = [_stem(word) for word in found]
+        return SequenceMatcher(None, stems, self._page, autojunk=False).find_longest_match().size
 
     def _most_together(self, terms: set[str]) -> float:
         """A question whose terms stand close together on the page is probably answered there."""
