@@ -34,7 +34,14 @@ _BOOT = (
     "import pickle, sys; sys.path[:] = pickle.load(sys.stdin.buffer); "
     "from datagen.workers import serve; serve()"
 )
-_THREAD_VARIABLES = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "VECLIB_MAXIMUM_THREADS")
+_ENVIRONMENT = {
+    "OMP_NUM_THREADS": "1",
+    "OPENBLAS_NUM_THREADS": "1",
+    "VECLIB_MAXIMUM_THREADS": "1",
+    # Without these glibc hands every page-sized buffer back to the system and faults it in again.
+    "MALLOC_MMAP_THRESHOLD_": str(2**24),
+    "MALLOC_TRIM_THRESHOLD_": str(2**26),
+}
 _START_SECONDS = 300
 _WATCH_SECONDS = 0.05
 _TASKS_PER_WORKER = 4
@@ -125,7 +132,7 @@ class _Worker:
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.DEVNULL,
-            env=os.environ | dict.fromkeys(_THREAD_VARIABLES, "1"),
+            env=os.environ | _ENVIRONMENT,
         )
         self._usage = psutil.Process(self._process.pid)
         self._requests = cast(IO[bytes], self._process.stdin)

@@ -73,9 +73,15 @@ def bridge(mask: Mask, gap: int, axis: int) -> Mask:
 
 def components(mask: Mask) -> Iterator[tuple[tuple[int, int, int, int], Mask]]:
     """Each connected part's box, and its own pixels inside that box."""
-    labels, _ = ndimage.label(mask, np.ones((3, 3)))
+    # Most rows are empty, and one of them is enough to keep two parts apart.
+    inked = mask.any(axis=1)
+    kept = np.flatnonzero(inked | np.roll(inked, 1))
+    if not len(kept):
+        return
+    labels, _ = ndimage.label(mask[kept], np.ones((3, 3)))
     for label, (rows, columns) in enumerate(ndimage.find_objects(labels), 1):
-        yield (columns.start, rows.start, columns.stop, rows.stop), labels[rows, columns] == label
+        top, bottom = int(kept[rows.start]), int(kept[rows.stop - 1]) + 1
+        yield (columns.start, top, columns.stop, bottom), labels[rows, columns] == label
 
 
 def as_boxes(rows: object) -> Boxes:

@@ -26,7 +26,7 @@ def make_look(
     digest = hashlib.blake2b(digest_size=8)
     for picture in pictures:
         digest.update(picture.tobytes())
-    thumbnail = textless.resize((_SIDE, _SIDE), Image.Resampling.BOX).tobytes()
+    thumbnail = textless.resize((_SIDE, _SIDE), Image.Resampling.BOX, reducing_gap=4).tobytes()
     body = zlib.compress(thumbnail + np.array(running, "<u4").tobytes())
     return bytes([photo, bool(pictures)]) + digest.digest() + body
 

@@ -6,7 +6,6 @@ from pathlib import Path
 from typing import cast
 
 from datagen.records import Passage
-from datagen.sources.describe import describe
 from datagen.sources.images import ImageFile, encode
 from datagen.sources.pdf import PdfFile, PdfPage
 from datagen.sources.sheet import WHOLE, Box, Sheet, Unreadable
@@ -25,7 +24,7 @@ def count_pages(path: Path, passwords: tuple[str, ...]) -> int:
 
 def read_page(path: Path, passwords: tuple[str, ...], file_id: str, page: int) -> list[Passage]:
     sheet = _sheet(path, passwords, page, None)
-    passages = describe(sheet, file_id, page)
+    passages = _describe(sheet, file_id, page)
     blank = all(passage.type == "blank" for passage in passages)
     if blank and isinstance(sheet, PdfPage) and sheet.met_errors():
         raise Unreadable("damaged", "is damaged and shows nothing. Export the file again.")
@@ -46,7 +45,7 @@ def render_page(
 
 def read_image(data: bytes, file_id: str, page: int) -> list[Passage]:
     """The passages, one a tile, of an image held in memory. Raises `Unreadable`."""
-    return describe(ImageFile(data).sheet(1), file_id, page)
+    return _describe(ImageFile(data).sheet(1), file_id, page)
 
 
 def render_image(data: bytes, span: Sequence[float] | None, max_pixels: int) -> bytes:
@@ -65,6 +64,12 @@ def _open(path: Path, passwords: tuple[str, ...], stretch: int) -> PdfFile | Ima
 def _sheet(path: Path, passwords: tuple[str, ...], page: int, turn: int | None) -> Sheet:
     file = _open(path, passwords, page // _PAGES_PER_OPENING)
     return file.sheet(page, turn) if isinstance(file, PdfFile) else file.sheet(page)
+
+
+def _describe(sheet: Sheet, file_id: str, page: int) -> list[Passage]:
+    from datagen.sources.describe import describe  # a worker that only renders is spared SciPy
+
+    return describe(sheet, file_id, page)
 
 
 def _render(sheet: Sheet, span: Sequence[float] | None, max_pixels: int) -> bytes:

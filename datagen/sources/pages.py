@@ -7,17 +7,19 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 from statistics import fmean
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from datagen.errors import DatagenError
 from datagen.records import Loaded, Outcome, PageType, Passage, SourceFile, content_id
-from datagen.settings import LoadSettings
 from datagen.sources.page_types import type_of
 from datagen.sources.sheet import Unreadable
 from datagen.workers import Failure, WorkerPool
 
+if TYPE_CHECKING:  # workers import this module, and need no pydantic
+    from datagen.settings import LoadSettings
+
 SUFFIXES = frozenset({".pdf", ".png", ".jpg", ".jpeg", ".webp", ".tif", ".tiff"})
-READER_VERSION = 3
+READER_VERSION = 4
 
 _CHUNK_PAGES = 64
 # So many pages in a row that break their worker end a file, or it could hold up the run for days.
@@ -57,7 +59,7 @@ class _Progress:
 
 def read_pages(
     files: Iterable[SourceFile],
-    settings: LoadSettings,
+    settings: "LoadSettings",
     on_count: Callable[[int], None] = lambda pages: None,
 ) -> Iterator[Loaded]:
     """Chunks of each file's pages, in any order. A file's final chunk has `last` set."""
@@ -83,7 +85,7 @@ def read_pages(
                 else:
                     yield _Call("read_page", file, passwords, page, (file.id, page), item)
 
-    with _pool(settings) as pool:
+    with _pool(settings, "datagen.sources.describe") as pool:
         for call, result in pool.map(_in_worker, page_calls(pool)):
             progress = reading[call.file]
             progress.left -= 1
@@ -104,7 +106,7 @@ def read_pages(
 
 
 def render_pages(
-    jobs: Iterable[tuple[SourceFile, Passage]], settings: LoadSettings, max_pixels: int
+    jobs: Iterable[tuple[SourceFile, Passage]], settings: "LoadSettings", max_pixels: int
 ) -> Iterator[tuple[str, bytes | Outcome]]:
     """Each passage's id with its RGB JPEG, or with a failed outcome, in any order."""
     passwords = _passwords(settings)
@@ -127,6 +129,8 @@ def classify_pages(
 
     A page that cannot be read, in a file that otherwise can, is `blank` and gives a warning.
     """
+    from datagen.settings import LoadSettings
+
     source = Path(path).expanduser()
     if not source.is_file():
         raise DatagenError(f"{source} is not a file. Give the path of a PDF or an image.")
@@ -149,12 +153,12 @@ def classify_pages(
     return pages
 
 
-def _pool(settings: LoadSettings) -> WorkerPool:
-    preload = [__name__, "datagen.sources.page_reader"]
+def _pool(settings: "LoadSettings", *modules: str) -> WorkerPool:
+    preload = [__name__, "datagen.sources.page_reader", *modules]
     return WorkerPool(settings.workers, settings.page_seconds, settings.worker_memory_mb, preload)
 
 
-def _passwords(settings: LoadSettings) -> tuple[str, ...]:
+def _passwords(settings: "LoadSettings") -> tuple[str, ...]:
     return tuple(password.get_secret_value() for password in settings.passwords)
 
 

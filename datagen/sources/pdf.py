@@ -18,6 +18,7 @@ _PIXELS_PER_POINT = 1.5
 _TEXT_FLAGS = pymupdf.TEXT_MEDIABOX_CLIP
 _TURNS = {(1, 0): 0, (0, -1): 90, (-1, 0): 180, (0, 1): 270}  # by the direction of the writing
 _MIN_TURNED_CHARACTERS = 40
+_STAMP_LINES = 10  # a page with fewer may be a scan
 
 
 class PdfFile:
@@ -101,9 +102,11 @@ class PdfPage:
             for line in block["lines"]
             if (text := _text_of(line).strip())
         ]
-        # Kept apart from the text, because extractDICT would decode every image.
-        pictures = pymupdf.TextPage(self._commands.get_textpage(pymupdf.TEXT_PRESERVE_IMAGES))
-        images = [self._box(image["bbox"]) for image in pictures.extractIMGINFO()]
+        images = []
+        if len(lines) < _STAMP_LINES or self._page.get_images():  # which omits inline images
+            # Kept apart from the text, because extractDICT would decode every image.
+            pictures = pymupdf.TextPage(self._commands.get_textpage(pymupdf.TEXT_PRESERVE_IMAGES))
+            images = [self._box(image["bbox"]) for image in pictures.extractIMGINFO()]
         rotation = self._page.rotation_matrix
         fields = [self._box(widget.rect * rotation) for widget in self._page.widgets()]
         return Layer(lines, images, fields)
