@@ -20,17 +20,18 @@ def _collect(job: Job, pairs: Source, corpus: Source | None) -> Collection:
 
     collection = Collection(save_image)
     whole = pairs if isinstance(pairs, str | os.PathLike) and is_beir(pairs) else None
-    for source in (source for source in (whole, corpus) if source is not None):
-        for item in read_corpus(source, settings, pixels):
+    for role, source in (("pairs", whole), ("corpus", corpus)):
+        items = () if source is None else read_corpus(source, settings, pixels)
+        for row, item in enumerate(items, 1):
             if isinstance(item, Outcome):
                 job.notes[f"corpus {item.reason}"] += 1
             else:
-                collection.add_item(item)
-    for pair in read_pairs(pairs, settings, pixels):
+                collection.add_item(item, role, row)
+    for row, pair in enumerate(read_pairs(pairs, settings, pixels), 1):
         if isinstance(pair, Outcome):
             collection.outcomes.append(pair)
         else:
-            collection.add_pair(pair)
+            collection.add_pair(pair, row)
     return collection
 
 
@@ -38,20 +39,20 @@ def _load(job: Job, pairs: Source, corpus: Source | None) -> list[Outcome]:
     collection, store, recipe = _collect(job, pairs, corpus), job.folder.passages, job.recipe
     queries, found = list(collection.queries.values()), list(collection.passages.values())
     languages, groups = languages_of(found, queries), linked_groups(queries)
-    name = Path(pairs).name if isinstance(pairs, str | os.PathLike) else "pairs"
-    file = SourceFile(content_id([(p.id, p.metadata) for p in found]), Path(name), name)
-    passages = tuple(
-        replace(
-            passage,
-            file_id=file.id,
-            document_id=groups.get(passage.id, passage.id),
-            language=recipe.language or languages[passage.id],
+    passages = [
+        replace(p, document_id=groups.get(p.id, p.id), language=recipe.language or languages[p.id])
+        for p in found
+    ]
+    files = [
+        SourceFile(
+            role, Path(), Path(source).name if isinstance(source, str | os.PathLike) else role
         )
-        for passage in found
-    )
-    store.forget_reads([file, *store.files().values()])
-    store.add(Loaded(file, passages), "", [])
-    store.select([file])
+        for role, source in (("pairs", pairs), ("corpus", corpus))
+    ]
+    store.forget_reads(files)
+    for file in files:
+        store.add(Loaded(file, tuple(p for p in passages if p.file_id == file.id)), "", [])
+    store.select(files)
     job.folder.queries.set_all(
         replace(q, language=recipe.language or languages[q.passage_id]) for q in queries
     )
@@ -63,7 +64,9 @@ def _load(job: Job, pairs: Source, corpus: Source | None) -> list[Outcome]:
         members |= sides
     store.set_members(members)  # type: ignore[arg-type]
     job.notes["passages"] = len(passages)
-    job.result = file.id
+    job.result = content_id(
+        [(p.id, p.page, p.metadata) for p in passages], list(collection.queries)
+    )
     return collection.outcomes
 
 

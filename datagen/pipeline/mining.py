@@ -45,6 +45,7 @@ def _rows(job: Job, shelf: Shelf, queries: Sequence[Query], side: Split) -> Iter
     if queries and settings.negatives:
         pool = pool_of(job, shelf, job.models.embedder(shelf.languages))
         miner = Miner(pool, _ranker(job, shelf, pool), settings, job.recipe.seed, job.notes)
+        miner.embed_pool()
         with job.watcher.bar("mine", len({query.text for query in queries})) as bar:
             mined = miner.mine(queries, bar.advance)
     for query in queries:

@@ -33,6 +33,12 @@ class Miner:
     seed: int
     removed: Counter[str]  # candidates, by the guard that removed them
 
+    def embed_pool(self) -> None:
+        """Done beforehand, so that its time is not taken for the mining's."""
+        _ = self.pool.query_vectors
+        if self.settings.strategy == "careful" or self.settings.candidates in ("dense", "maxsim"):
+            _ = self.pool.vectors
+
     def mine(
         self, queries: Sequence[Query], on_query: Callable[[], None] = lambda: None
     ) -> dict[str, list[Negative]]:
@@ -64,7 +70,7 @@ class Miner:
     @property
     def _mean_rank(self) -> float:
         """In a small pool, the usual depth would reach passages that are not hard at all."""
-        usual = min(7 + self.settings.negatives, len(self.pool.passages) / 4)
+        usual = min(5 + self.settings.negatives, len(self.pool.passages) / 4)
         return self.settings.mean_rank or usual
 
     @property

@@ -25,7 +25,7 @@ class Collection:
         self._by_content: dict[str, str] = {}
         self._by_given_id: dict[tuple[str, str], str] = {}
 
-    def add_item(self, item: Item) -> Passage:
+    def add_item(self, item: Item, source: str, row: int) -> Passage:
         content = content_id(item.text, item.image and hashlib.sha256(item.image).hexdigest())
         self._claim("passage", item.id, content)
         id = content_id(content, item.id) if item.id else self._by_content.get(content, content)
@@ -34,7 +34,7 @@ class Collection:
             if item.image:
                 self._save_image(id, item.image)
             self.passages[id] = Passage(
-                *(id, "", id, len(self.passages) + 1, item.text),
+                *(id, source, id, row, item.text),
                 *(("visual", 1.0) if item.image else ("text", 0.0)),
                 has_image=bool(item.image),
                 metadata=item.metadata,
@@ -42,11 +42,13 @@ class Collection:
             )
         return self.passages[id]
 
-    def add_pair(self, pair: Pair) -> None:
+    def add_pair(self, pair: Pair, row: int) -> None:
         self._claim("query", pair.query_id, pair.query)
         # Numbered by its content, so that rows added elsewhere leave its id alone.
         number = int(content_id(pair.query, pair.query_id)[:12], 16)
-        query = Query(self.add_item(pair.passage).id, pair.query, style="given", number=number)
+        query = Query(
+            self.add_item(pair.passage, "pairs", row).id, pair.query, style="given", number=number
+        )
         if query.id in self.queries:
             repeat = f"{query.id}-{len(self.outcomes)}"
             self.outcomes.append(Outcome(repeat, "dropped", "duplicate", query.text))

@@ -15,7 +15,8 @@ from datagen.search.nearest import top_k
 
 _FEWEST_DOCUMENTS = 5
 _LONGEST_RUN = 10  # pages
-_TRANSLATION = 0.70  # rescaled similarity of two pages in different languages
+# Rescaled similarity. Translated slides scored over 0.8, and other pages on their topic up to 0.77.
+_TRANSLATION = 0.75
 
 
 def assign_sides(
