@@ -58,6 +58,13 @@ def test_empty_pages_are_dropped_and_sparse_ones_with_content_are_not(document, 
     assert fates(read()) == ["blank", "near_empty", "kept", "kept", "kept", "near_empty"]
 
 
+def test_a_short_sentence_is_kept_and_a_title_of_its_length_is_not(document, read):
+    add_page(document, ["Ferries leave every hour."], top=400)
+    add_page(document, ["Part two: the docks"], top=400)
+    add_page(document, ["Page intentionally left blank."], top=400)
+    assert fates(read()) == ["kept", "near_empty", "near_empty"]
+
+
 def test_a_short_row_is_content():
     assert fates([row(1, "Yes, daily."), row(2, "毎日"), row(3, " -- ")]) == [
         "kept",

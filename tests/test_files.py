@@ -2,6 +2,7 @@ import os
 import unicodedata
 
 import pytest
+from PIL import Image
 
 from datagen.errors import UsageError
 from datagen.pipeline.loading import find_sources
@@ -91,3 +92,13 @@ def test_a_file_past_the_limit_is_refused_unread(tmp_path):
     assert run_load(docs, tmp_path / "run").reasons == ["too_large"]
     with pytest.raises(UsageError, match="50,000 MB, the limit"):
         run_load(docs / "huge.csv", tmp_path / "run")
+
+
+def test_each_blank_or_empty_file_is_named(project):
+    project.write()
+    Image.new("RGB", (600, 800), "white").save(project.source / "scan.pdf")
+    (project.source / "a.pdf").touch()
+    (project.source / "b.pdf").touch()
+    output = project.run("--until", "classify")
+    assert all(told in output for told in ("scan.pdf is blank", "a.pdf is empty", "b.pdf is empty"))
+    assert project.stage("load")["dropped"] == {"blank": 1, "empty_file": 2}

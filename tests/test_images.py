@@ -63,6 +63,14 @@ def test_transparency_lies_on_white(mode):
     assert (result.getpixel((5, 5)), result.getpixel((100, 100))) == ((255,) * 3, (0,) * 3)
 
 
+def test_white_ink_on_a_transparent_ground_lies_on_black():
+    image = Image.new("RGBA", (200, 200), (0, 0, 0, 0))
+    assert shown(encoded(image, "PNG")).getpixel((5, 5)) == (255,) * 3
+    image.paste("white", (50, 50, 150, 150))
+    result = shown(encoded(image, "PNG"))
+    assert (result.getpixel((5, 5)), result.getpixel((100, 100))) == ((0,) * 3, (255,) * 3)
+
+
 def test_cmyk_and_16_bit_images_keep_their_tones():
     assert difference(shown(encoded(photo().convert("CMYK"))), photo()) < 4
     gray = Image.linear_gradient("L")

@@ -48,11 +48,14 @@ def identify(job: Job, found: Iterable[Found]) -> tuple[list[SourceFile], list[O
             lost.append(file)
         elif (first := files.setdefault(file.id, file)) is not file:
             copies[file.id] += 1
-            detail = f"{file.name} is a copy of {first.name}"
-            lost.append(
-                Outcome(f"{file.id}-{copies[file.id]}", "dropped", "duplicate_file", detail)
-            )
+            lost.append(Outcome(f"{file.id}-{copies[file.id]}", "dropped", *_repeat(file, first)))
     return list(files.values()), lost
+
+
+def _repeat(file: SourceFile, first: SourceFile) -> tuple[str, str]:
+    if file.path.is_file() and not file.path.stat().st_size:
+        return "empty_file", f"{file.name} is empty. Download or copy it again."
+    return "duplicate_file", f"{file.name} is a copy of {first.name}"
 
 
 def _source_files(job: Job, found: Sequence[Found]) -> Iterator[SourceFile | Outcome]:
@@ -162,6 +165,16 @@ def _pictured_rows(job: Job, file: SourceFile) -> Iterator[Passage]:
         yield from (row for row in job.folder.passages.of_file(file.id) if row.has_image)
 
 
+def _pages_of_blank_files(job: Job, files: Sequence[SourceFile]) -> dict[str, Outcome]:
+    """A blank page among others is only counted. A file with nothing else is named."""
+    passages_of, blank = job.folder.passages.of_file, {}
+    for file in files:
+        if kind_of(file) == "pages" and all(p.type == "blank" for p in passages_of(file.id)):
+            detail = f"{file.name} is blank. If it should not be, export or scan it again."
+            blank |= {p.id: Outcome(p.id, "dropped", "blank", detail) for p in passages_of(file.id)}
+    return blank
+
+
 def _stop_if_refused(file: SourceFile, lost: Iterable[Outcome], named: Container[str]) -> None:
     if file.id in named and kind_of(file) == "table":
         for outcome in lost:
@@ -185,7 +198,8 @@ def load_step(find: Callable[[Job], Sequence[Found]]) -> Step:
         questions = [outcome.detail for outcome in lost if outcome.reason in _QUESTIONS]
         if questions and not selected:
             raise UsageError(questions[0])
-        return lost + selected
+        blank = _pages_of_blank_files(job, files)
+        return lost + [blank.get(outcome.item, outcome) for outcome in selected]
 
     def inputs(job: Job) -> object:
         return sorted((f.id, read_key(f, job.recipe.load)) for f in identify(job, find(job))[0])

@@ -17,6 +17,7 @@ from datagen.sources.tiles import crop_layer, tile_spans
 from datagen.text.language import detect_language
 
 _MIN_WORDS = 6
+_MIN_SENTENCE_WORDS = 4
 _DUST = 6  # pixels
 _HEADER_WORDS = 12
 _WORD_ASPECT = 2.4  # a word's width over the height of its line
@@ -128,7 +129,14 @@ def _is_near_empty(layer: Layer, layout: Layout, trusted: bool) -> bool:
         words -= sum(_count_words(line.text) for line in running)
         if words < 3 * _MIN_WORDS and _LEFT_BLANK.search(" ".join(t for _, t in layer.lines)):
             return True
+        if any(_is_sentence(line.text) for line in layer.lines if line not in running):
+            return False
     return words < _MIN_WORDS
+
+
+def _is_sentence(text: str) -> bool:
+    """Unlike a divider's title, even a short one states something that can be asked about."""
+    return text.endswith((".", "。")) and _count_words(text) >= _MIN_SENTENCE_WORDS
 
 
 def _could_be_running(line: Line) -> bool:

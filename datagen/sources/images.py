@@ -12,6 +12,7 @@ from datagen.sources.sheet import WHOLE, Box, Layer, Unreadable, fit
 
 MAX_PIXELS = 175_000_000  # just under the size at which Pillow refuses
 JPEG_QUALITY = 88
+_FAINTEST_INK = 230  # in brightness
 _FORMATS = ("PNG", "JPEG", "WEBP", "TIFF", "GIF", "BMP")
 
 
@@ -74,10 +75,21 @@ def _on_white(image: Image.Image) -> Image.Image:
         return Image.fromarray((samples * (255 / (samples.max() or 1))).astype(np.uint8))
     if image.has_transparency_data:
         layer = image.convert("RGBA")
-        paper = Image.new("RGB", image.size, "white")
-        paper.paste(layer, mask=layer)
-        return paper
+        shown = _laid_on("white", layer)
+        return _laid_on("black", layer) if _is_white_ink(layer, shown) else shown
     return image.convert("L" if image.mode in ("1", "L") else "RGB")
+
+
+def _laid_on(colour: str, layer: Image.Image) -> Image.Image:
+    paper = Image.new("RGB", layer.size, colour)
+    paper.paste(layer, mask=layer)
+    return paper
+
+
+def _is_white_ink(layer: Image.Image, on_white: Image.Image) -> bool:
+    """Whether something is drawn, for a dark theme, and none of it shows on white."""
+    drawn = any(layer.getchannel("A").histogram()[128:])
+    return drawn and not any(on_white.convert("L").histogram()[:_FAINTEST_INK])
 
 
 @contextlib.contextmanager

@@ -19,7 +19,7 @@ if TYPE_CHECKING:  # workers import this module, and need no pydantic
     from datagen.settings import LoadSettings
 
 SUFFIXES = frozenset({".pdf", ".png", ".jpg", ".jpeg", ".webp", ".tif", ".tiff"})
-READER_VERSION = 4
+READER_VERSION = 5
 
 _CHUNK_PAGES = 64
 # So many pages in a row that break their worker end a file, or it could hold up the run for days.
