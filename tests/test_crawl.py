@@ -393,3 +393,13 @@ def test_after_a_kill_only_the_unfinished_file_is_fetched_again(site, tmp_path, 
     site.hits.clear()
     assert len(run_crawl(tmp_path, urls).files) == 4
     assert site.paths == ["/3.pdf"] and stored(tmp_path) == [".pdf"] * 4
+
+
+def test_pages_on_the_way_to_pdfs_are_not_shown_as_problems(site, project):
+    site.routes = {"/": page("/a.pdf", "/about"), "/about": page(), "/a.pdf": pdf(1)}
+    site.routes["/bare"] = page()
+    project.write()
+    more = [f"{site.url}/", f"{site.url}/bare", "--until", "crawl"]
+    project.run(*more, crawl__depth=1, crawl__delay=0)
+    (problem,) = project.status()["problems"]
+    assert problem.startswith(f"{site.url}/bare is a web page with no links to PDFs")

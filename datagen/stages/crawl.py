@@ -203,9 +203,12 @@ class _Walk:
         if target.role == "pdf_link" and (over := self._take("web_pages", target.url)):
             self._record(target, "dropped", over.reason, over.advice)
             return
-        advice = f"is a web page. Its links to PDFs: {len(page.pdf_links):,}."
-        if not page.pdf_links:
-            advice += " A higher crawl.depth looks further; links made by scripts are not seen."
+        advice = ""  # a page that merely leads on is no problem, and would bury those that are
+        if not page.pdf_links and target.role != "page_link":
+            advice = (
+                "is a web page with no links to PDFs. A higher crawl.depth looks further; "
+                "links made by scripts are not seen."
+            )
         self._record(target, "dropped", "web_page", advice)
         if page.url != target.url:
             self._seen.add(page.url)
