@@ -167,7 +167,8 @@ def _pictured_rows(job: Job, file: SourceFile) -> Iterator[Passage]:
 
 def _pages_of_blank_files(job: Job, files: Sequence[SourceFile]) -> dict[str, Outcome]:
     """A blank page among others is only counted. A file with nothing else is named."""
-    passages_of, blank = job.folder.passages.of_file, {}
+    passages_of = job.folder.passages.of_file
+    blank: dict[str, Outcome] = {}
     for file in files:
         if kind_of(file) == "pages" and all(p.type == "blank" for p in passages_of(file.id)):
             detail = f"{file.name} is blank. If it should not be, export or scan it again."
