@@ -15,7 +15,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 import torch
-from embedded_pages import drafts_of, sample_pages, show
+from embedded_pages import READER, drafts_of, sample_pages, show
 from transformers import AutoModelForImageTextToText, AutoProcessor
 
 from datagen.models.chat import Chat, PlainDecoder
@@ -39,6 +39,7 @@ def embedded_ask() -> Ask:
 
 def measure(name: str, ask: Ask, pages: Sequence[Page], batch_size: int) -> tuple[float, int]:
     ask([Request("warm-up", None, "", "Hello.", max_tokens=2)])
+    READER.read(["Who?"], "Nobody.")
     start = time.perf_counter()
     drafts = list(drafts_of(pages, ask, batch_size))
     rate = 60 * len(pages) / (time.perf_counter() - start)

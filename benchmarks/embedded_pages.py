@@ -6,11 +6,14 @@ from itertools import islice, zip_longest
 from pathlib import Path
 
 from datagen.models.generator import Ask
+from datagen.models.reader import Reader
 from datagen.prompting import Prompts
 from datagen.records import Draft, Page
 from datagen.settings import SampleSettings
 from datagen.sources.page_reader import count_pages, read_page, render_page
 from datagen.stages.turns import ask_in_turns
+
+READER = Reader()
 
 
 def sample_pages(pdfs: Path, language: str, count: int, images: Path, seed: int = 0) -> list[Page]:
@@ -38,7 +41,8 @@ def sample_pages(pdfs: Path, language: str, count: int, images: Path, seed: int 
 
 def drafts_of(pages: Sequence[Page], ask: Ask, batch_size: int) -> Iterator[Draft]:
     for start in range(0, len(pages), batch_size):
-        yield from ask_in_turns(pages[start : start + batch_size], ask, Prompts(), prefills=True)
+        batch = pages[start : start + batch_size]
+        yield from ask_in_turns(batch, ask, Prompts(), prefills=True, read=READER.read)
 
 
 def show(page: Page, draft: Draft) -> None:

@@ -7,6 +7,7 @@ from contextlib import nullcontext
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from datagen.errors import UsageError
 from datagen.export.formats import format_named
 from datagen.export.load import load_export
 from datagen.pipeline import line
@@ -70,6 +71,8 @@ def mine_negatives(
     }
     given = {key: value for key, value in options.items() if value is not None}
     recipe = mining_recipe({**given, **(settings or {})})
+    if recipe.split.test and not out:
+        raise UsageError("split.test needs `out`, where datagen.load finds the test rows.")
     with nullcontext(out) if out else tempfile.TemporaryDirectory() as folder:
         path = Path(folder).expanduser()
         line.mine(recipe, dataset, corpus, path, Watcher(), None if named else model)

@@ -4,10 +4,10 @@ import difflib
 import os
 from collections.abc import Iterable, Mapping
 from pathlib import Path
-from typing import Annotated, Any, get_args
+from typing import Annotated, Any, Self, get_args
 
 import yaml
-from pydantic import BaseModel, BeforeValidator, ValidationError, field_validator
+from pydantic import BaseModel, BeforeValidator, ValidationError, field_validator, model_validator
 
 from datagen import settings
 from datagen.errors import UsageError
@@ -46,17 +46,37 @@ class Recipe(Section):
                 raise ValueError(f"formats has {name!r}; choose from {', '.join(FORMATS)}")
         return export
 
+    @model_validator(mode="after")
+    def _formats_can_be_filled(self) -> Self:
+        for format in (FORMATS[name] for name in self.export.formats):
+            if format.scores == "required" and not self.score.model:
+                raise ValueError(f"export.formats has {format.name}, which needs score.model")
+            if format.negatives and not (format.lookups or self.mine.negatives):
+                raise ValueError(f"export.formats has {format.name}, which needs mine.negatives")
+        return self
+
+    @property
+    def judging(self) -> settings.ModelSettings:
+        """Unless the judge names a model of its own, its keys are laid over the generator's."""
+        if self.judge and "model" in self.judge.model_fields_set:
+            return self.judge
+        changed = self.judge.model_fields_set if self.judge else ()
+        return self.generate.model_copy(update={key: getattr(self.judge, key) for key in changed})
+
     def without_secrets(self) -> dict[str, Any]:
         """For the run folder, which people copy and share. URLs can hold passwords."""
         model = {"base_url", "extra_body"}
+        judge = settings.ModelSettings.model_fields.keys() - model
         secrets: dict[str, Any] = {
-            **dict.fromkeys(["generate", "judge"], model),
+            "generate": model,
             "sources": True,
             "crawl": {"engine_url"},
             "load": {"passwords"},
             "embedder": {"base_url"},
         }
-        return self.model_dump(mode="json", exclude=secrets)
+        return self.model_dump(mode="json", exclude=secrets) | (
+            {"judge": self.judging.model_dump(mode="json", include=judge)} if self.judge else {}
+        )
 
 
 RecipeLike = Recipe | Mapping[str, Any] | str | os.PathLike[str]
@@ -177,7 +197,7 @@ def _explain(problem: Mapping[str, Any]) -> str:
     if problem["type"] == "model_type":
         return f"{key}: this is a section; set one of its keys, as in {key}.KEY=VALUE"
     if problem["type"] != "extra_forbidden":
-        return f"{key}: {problem['msg'].removeprefix('Value error, ')}"
+        return ": ".join(filter(None, [key, problem["msg"].removeprefix("Value error, ")]))
     known = list(_keys(Recipe))
     moved = [name for name in known if name.endswith(f".{problem['loc'][-1]}")]
     guess = moved or difflib.get_close_matches(key.lower(), known, n=1)

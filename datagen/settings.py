@@ -103,9 +103,13 @@ class ModelSettings(Section):
     extra_body: dict[str, Any] = {}
 
     @model_validator(mode="after")
-    def _server_needs_a_name(self) -> Self:
+    def _can_be_called(self) -> Self:
         if self.base_url and self.model.startswith("local:"):
             raise ValueError("base_url needs the server's own name for the model: add --model NAME")
+        if own := {"model", "messages", "n", "max_tokens", "max_completion_tokens", "stream"} & set(
+            self.extra_body
+        ):
+            raise ValueError(f"extra_body may not set {min(own)}, which the caps rely on")
         return self
 
 

@@ -198,3 +198,30 @@ def test_voyage_is_told_the_role_and_long_texts_are_read_whole(project, pairs):
     texts = [text for body in bodies for text in body["input"]]
     assert max(map(len, texts)) <= 8000
     assert any(text.endswith("the ending") for text in texts)
+
+
+def test_nothing_of_the_test_is_trained_on(project, pairs):
+    rows = [{**pairs[i // 3], "query": NOUNS[i], "passage_id": i} for i in range(60)]
+    write_rows(project.source, rows)
+    project.run(command="mine", split__test=0.3)
+    train, test = (project.rows("n-tuple", f"{side}*") for side in ("train", "test"))
+    assert not {row["positive"] for row in test} & {text for r in train for text in r.values()}
+    bridge = next(row for row in rows if row["passage"] == train[0]["positive"])
+    write_rows(project.source, [*rows, {**bridge, "query": test[0]["query"]}])
+    project.run(command="mine", split__test=0.3)
+    assert project.stage("load")["dropped"] == {"query_in_test": 1}
+
+
+def test_a_wrong_table_leaves_the_run_finished(project, pairs):
+    mine(project)
+    project.source = project.source.with_name("typo.jsonl")
+    mine(project, status=2)
+    assert project.status()["finished"]
+
+
+def test_one_template_with_other_figures_is_a_fair_negative(project):
+    template = " ".join(NOUNS[:90]) + " came to {} euros over {} days"
+    rows = [{"query": NOUNS[i], "passage": template.format(100 + i, 20 + i)} for i in range(8)]
+    project.source = write_rows(project.source / "pairs.jsonl", rows)
+    project.run(command="mine")
+    assert len(project.rows("n-tuple")) == 8

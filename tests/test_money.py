@@ -148,3 +148,40 @@ def test_a_remote_embedder_is_checked_before_any_page_is_bought(project):
     project.endpoint.listing = Answer({"data": [{"id": "mock"}]})
     assert "words" in project.run(status=2)
     assert project.endpoint.calls == []
+
+
+def test_plan_counts_the_verdicts_that_a_finished_run_would_buy(project):
+    project.write(20)
+    project.run()
+    forecast = plan(project, filter__judge="true", judge__max_tokens=99, generate__price=PRICE)
+    assert forecast["requests"] == 20
+    assert forecast["cost"] > 0.2
+
+
+def test_replies_from_before_a_price_count_towards_the_cap(project):
+    project.write(30)
+    project.run("--max-pages", 20)
+    project.run(status=1, generate__price=PRICE, generate__max_cost=20 * REPLY_COST)
+    assert len(project.endpoint.calls) == 20
+
+
+def test_a_capped_run_can_finish_with_the_pages_it_has(project):
+    project.write(30)
+    project.run(status=1, generate__max_requests=12)
+    project.run("--max-pages", 12, generate__max_requests=12)
+    assert len(project.rows()) > 9
+
+
+def test_pages_that_the_judge_refuses_do_not_hold_up_a_repeat(project):
+    refused = project.write(40)[:4]
+
+    def script(call):
+        if "standalone" not in call.text:
+            return answer_well(call)
+        verdict = completion({"answered": True, "standalone": True})
+        return error(403, "Flagged") if call.page in refused else verdict
+
+    project.endpoint.script = script
+    for _ in range(2):
+        project.run(filter__judge="true", filter__own_page="false", generate__concurrency=1)
+        assert project.stage("filter")["failed"] == 4

@@ -254,3 +254,19 @@ def test_help_imports_nothing_heavy():
     program = "import sys, json, datagen.cli.commands; print(json.dumps(list(sys.modules)))"
     loaded = json.loads(subprocess.check_output([sys.executable, "-c", program]))
     assert not {"numpy", "openai", "pydantic", "torch"} & set(loaded)
+
+
+def test_a_test_split_can_be_added_later(project):
+    project.write(40)
+    project.run(split__test=0)
+    project.run(split__test=0.25)
+    assert project.stage("split")["notes"] == {"train pages": 30, "test pages": 10}
+    assert "never change side" in project.run(split__test=0.5)
+
+
+def test_an_export_by_hand_that_no_longer_fits_is_withdrawn(project):
+    project.write()
+    project.run()
+    project.export("distillation")
+    assert "not renewed" in project.run(score__model="null")
+    assert project.rows("distillation") == []

@@ -5,7 +5,6 @@ import shutil
 
 import pytest
 import torch
-from memory_source import datasets_cache, make_source, picture, snippets  # noqa: F401
 from PIL import Image
 from sentence_transformers import (
     MultiVectorEncoder,
@@ -22,6 +21,7 @@ from transformers import AutoTokenizer, BertConfig, BertModel
 from datagen.export.card import STARTING_MODELS
 from datagen.export.load import load_export
 from datagen.export.write import write_export
+from memory_source import datasets_cache, make_source, picture, snippets  # noqa: F401
 
 LOSSES = {
     "pairs": MultiVectorMultipleNegativesRankingLoss,

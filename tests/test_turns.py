@@ -4,6 +4,7 @@ from pathlib import Path
 import pytest
 
 from datagen.models.generator import Reply
+from datagen.models.reader import Reader
 from datagen.prompting import Prompts
 from datagen.records import Page, Passage
 from datagen.settings import EMBEDDED_MODEL
@@ -179,3 +180,14 @@ def test_a_question_about_the_running_header_alone_is_not_kept():
 def test_a_fresh_wording_beats_a_copied_sentence():
     copied = "What is the kiln must then cool overnight with its vents closed?"
     assert drafts([page()], Script(p=[copied, GOOD, ""]))[0].queries[0].text == GOOD
+
+
+def test_the_real_reader_prefers_the_question_that_the_page_answers():
+    unanswered = "Who heats the clay slowly before the kiln reaches red heat in winter?"
+    answered = "At how many degrees do stoneware glazes mature in the kiln?"
+    script = Script(p=[unanswered, answered], q=[unanswered])
+    kept, dropped = ask_in_turns(
+        [page("p"), page("q")], script, Prompts(), prefills=True, read=Reader().read
+    )
+    assert kept.queries[0].text == answered
+    assert (dropped.queries, dropped.reason) == ((), "not_answered")

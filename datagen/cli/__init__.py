@@ -5,18 +5,19 @@ import sys
 
 from datagen.errors import DatagenError
 
-# The libraries' own bars and load reports would tear ours.
-_QUIET = {
+_ENVIRONMENT = {
+    # The libraries' own bars and load reports would tear ours.
     "TRANSFORMERS_VERBOSITY": "error",
     "HF_DATASETS_DISABLE_PROGRESS_BARS": "1",
-    "TOKENIZERS_PARALLELISM": "true",
+    # Torch's threads spin while they wait, which on busy cores makes two slower than one.
+    "GOMP_SPINCOUNT": "20000",
 }
 
 
 def main() -> None:
     from datagen.cli.commands import app
 
-    for name, value in _QUIET.items():
+    for name, value in _ENVIRONMENT.items():
         os.environ.setdefault(name, value)
     try:
         app(prog_name="datagen")

@@ -122,9 +122,9 @@ def show_plan(plan: Mapping[str, Any], max_cost: float | None, max_requests: int
         if text:
             say(f"{title:<10} {text}")
     say("These are estimates. A reasoning model writes several times as many tokens.")
-    if max_cost is not None and (plan["cost"] or 0) > max_cost:
+    if max_cost is not None and (plan["cost"] or 0) + plan["spent"]["cost"] > max_cost:
         say(f"generate.max_cost (${max_cost:g}) would stop this run early.")
-    if max_requests is not None and plan["requests"] > max_requests:
+    if max_requests is not None and plan["requests"] + plan["spent"]["requests"] > max_requests:
         say(f"generate.max_requests ({max_requests:,}) would stop this run early.")
 
 

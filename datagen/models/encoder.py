@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, Literal
 
+from datagen.errors import DatagenError
 from datagen.models.hub import hide_loading_bars
 from datagen.models.precision import speed_up
 
@@ -18,7 +19,10 @@ def load_model(kind: str, name: str, *, exact: bool = False, **options: Any) -> 
 
     hide_loading_bars()
     load = getattr(sentence_transformers, kind)
-    model = load(name, model_kwargs={"dtype": torch.float32}, **options)
+    try:
+        model = load(name, model_kwargs={"dtype": torch.float32}, **options)
+    except (OSError, ValueError, ImportError) as error:
+        raise DatagenError(f"Could not load {name}: {error}") from error
     return model if exact else speed_up(model)
 
 

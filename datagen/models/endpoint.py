@@ -52,6 +52,7 @@ class EndpointGenerator:
         self._replies = 0
         self._first = threading.Lock()
         self._unanswered: set[str] = set()  # pages that first failed since the last reply
+        self.suspects: set[str] = set()  # pages that have failed while others were answered
         self._uncounted_tokens = self._most_written = 0
 
     @cached_property
@@ -63,7 +64,6 @@ class EndpointGenerator:
         return self._address.client(self._settings.timeout)
 
     def check(self) -> None:
-        self.check_price()
         self._address.check_model(self._client)
 
     def check_price(self) -> None:
@@ -102,7 +102,7 @@ class EndpointGenerator:
             if simpler := dialect.without(answer, request):
                 dialect = simpler
                 continue
-            if not failed_before:
+            if not (failed_before or request.passage_id in self.suspects):
                 self._unanswered.add(request.passage_id)
             failed_before = True
             if answer.rejected or failures >= self._settings.retries:
@@ -164,7 +164,7 @@ class EndpointGenerator:
         host, said = self._address.host, self._address.quote(problem.message)
         if problem.out_of_quota:
             raise DatagenError(f"The quota at {host} is used up: {said}. Top it up and run again.")
-        if problem.status == 401 or (problem.status == 403 and not self._replies):
+        if problem.status == 401:
             raise self._address.wrong_key(problem.message)
         if problem.status in (404, 405):
             raise UsageError(
@@ -180,4 +180,5 @@ class EndpointGenerator:
         widespread = problem.unavailable or len(self._unanswered) >= _PAGES_FOR_OUTAGE
         if request.passage_id in self._unanswered and widespread:
             return Outage(f"{self._address.host} keeps failing ({cause}). Run again to continue.")
+        self.suspects.add(request.passage_id)
         return RequestFailed(cause)

@@ -47,14 +47,14 @@ def _encode(rows: torch.Tensor) -> tuple[torch.Tensor, torch.Tensor]:
     A few channels of a language model are far larger than the rest, and would take all 8 bits.
     Rotating both factors spreads them out and leaves the product as it was.
     """
-    rotated = (rows.reshape(-1, BLOCK) @ _hadamard()).view(rows.shape)
+    rotated = (rows.reshape(-1, BLOCK) @ hadamard()).view(rows.shape)
     peaks = torch.maximum(rotated.amax(dim=1, keepdim=True), -rotated.amin(dim=1, keepdim=True))
     scales = peaks.clamp_min_(1e-12).div_(127)
     return rotated.div_(scales).round_().to(torch.int8), scales
 
 
 @functools.cache
-def _hadamard() -> torch.Tensor:
+def hadamard() -> torch.Tensor:
     matrix = torch.ones(1, 1)
     while len(matrix) < BLOCK:
         matrix = torch.kron(torch.tensor([[1.0, 1.0], [1.0, -1.0]]), matrix)

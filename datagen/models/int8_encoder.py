@@ -8,8 +8,7 @@ from typing import Any
 
 import torch
 
-from datagen.models.int8 import BLOCK
-from datagen.models.int8 import _hadamard as hadamard
+from datagen.models.int8 import BLOCK, hadamard
 
 # The families whose layers are laid out as BERT's, and whose vectors were compared.
 _FAMILIES = ("bert", "roberta", "xlm-roberta")
@@ -66,7 +65,7 @@ class _Linear(torch.nn.Module):  # type: ignore[misc]
         self._weight = torch.ops.onednn.qlinear_prepack(codes, [1024, linear.in_features])
         self._zeros = torch.zeros(len(codes), dtype=torch.long)
         self._bias, self._inputs = linear.bias.detach(), inputs
-        self._then = ("gelu", [], "none") if gelu else ("none", [], "")
+        self._then: tuple[Any, ...] = ("gelu", [], "none") if gelu else ("none", [], "")
 
     def forward(self, values: torch.Tensor) -> torch.Tensor:
         codes, scale = self._inputs.of(values)

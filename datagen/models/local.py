@@ -6,6 +6,7 @@ from typing import Any
 
 from datagen.errors import DatagenError, UsageError
 from datagen.models.generator import Reply, Request
+from datagen.models.hub import hide_loading_bars
 from datagen.settings import EMBEDDED_MODEL
 
 
@@ -81,6 +82,7 @@ class LocalGenerator:
         known = shared_prefix.supports(config)
         eight_bit = self._reduced_precision and known and not device and int8.is_fast_here()
         as_saved = self._reduced_precision and (device or eight_bit)
+        hide_loading_bars()
         try:
             model = loader.from_pretrained(
                 self._model,

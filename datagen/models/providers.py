@@ -119,8 +119,13 @@ def resolve(model: str, base_url: str | None, key_env: str | None) -> Address:
     url, own_env = _PROVIDERS.get(provider or "", ("", None))
     openai_url = os.environ.get("OPENAI_BASE_URL") or _OPENAI
     url = (base_url or (openai_url if provider == "openai" else url)).rstrip("/")
-    if not url.startswith(("http://", "https://")):
-        raise UsageError("base_url must start with http:// or https://: http://localhost:8000/v1")
+    try:
+        parts = urlsplit(url)
+        valid = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
+    except ValueError:
+        valid = False
+    if not (valid and url.isprintable() and " " not in url):
+        raise UsageError("base_url is no valid URL. It should look like http://localhost:8000/v1")
     if provider in ("openai", None):
         trusted = url in (_OPENAI, openai_url.rstrip("/"))
         needed = url == _OPENAI or "OPENAI_API_KEY" in os.environ

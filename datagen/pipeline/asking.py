@@ -6,7 +6,7 @@ from functools import partial
 from itertools import islice
 from typing import TypeVar
 
-from datagen.models.endpoint import RequestFailed
+from datagen.models.endpoint import EndpointGenerator, RequestFailed
 from datagen.models.generator import Ask
 from datagen.pipeline.job import Job
 from datagen.pipeline.models import ChatModel
@@ -25,9 +25,11 @@ def ask_all(
     ask = partial(job.folder.replies.ask, model)
     waiting = iter(items)
     batches = iter(lambda: list(islice(waiting, model.batch_size)), [])
-    if model.concurrency == 1 and model.prefills:  # in process, where Ctrl-C loses nothing paid
+    if not isinstance(model, EndpointGenerator):  # in process, where Ctrl-C loses nothing paid
         yield from ((batch, work(batch, ask)) for batch in batches)
         return
+    # Remembered, so that a start that only retries them does not take them for an outage.
+    model.suspects.update(job.folder.recall("suspects") or ())
     running: dict[Future[_Result], list[_Item]] = {}
     pool = ThreadPoolExecutor(model.concurrency)
     try:
@@ -36,6 +38,7 @@ def ask_all(
             for batch in islice(batches, model.concurrency * 5 // 4 - len(running)):
                 running[pool.submit(work, batch, ask)] = batch
             if not running:
+                job.folder.remember("suspects", sorted(model.suspects))
                 return
             for future in wait(running, return_when=FIRST_COMPLETED).done:
                 error = future.exception()

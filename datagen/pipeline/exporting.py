@@ -5,7 +5,8 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from datagen.errors import DatagenError
+from datagen.errors import DatagenError, UsageError
+from datagen.export.folder import withdraw
 from datagen.export.source import Member, Provenance
 from datagen.export.write import Exported, NoRows, is_current, write_export
 from datagen.pipeline.job import Job, Step
@@ -154,6 +155,12 @@ def _export(job: Job) -> list[Outcome]:
             except NoRows as error:
                 empty.append(error)
                 left_out += [error.left_out] * (format in asked)
+            except UsageError as error:
+                if format in asked:
+                    raise
+                if is_current(folder.export_path(format)):
+                    withdraw(folder.export_path(format))
+                job.watcher.say(f"The earlier {format} export is not renewed. {error}")
             bar.advance()
     for problem in empty:
         job.watcher.say(str(problem))

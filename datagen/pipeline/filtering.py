@@ -1,13 +1,14 @@
 """The filter and split steps."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
+from datagen.errors import UsageError
 from datagen.pipeline.job import Job, Step
 from datagen.pipeline.judging import judge_inputs, verdicts
 from datagen.pipeline.loading import find_sources, identify, read_files
 from datagen.pipeline.pools import shelves
-from datagen.records import Outcome, Query, SourceFile
+from datagen.records import Outcome, Passage, Query, SourceFile, Split
 from datagen.stages.filter import check_broad, miss_their_page, repeats
 from datagen.stages.judge import QueryVerdict
 from datagen.stages.split import assign_sides, leaks
@@ -55,9 +56,11 @@ def _judged(job: Job, queries: list[Query]) -> Iterator[Outcome]:
     """The outcomes of those that do not pass."""
     found = verdicts(job, [(query.text, query.passage_id) for query in queries], QueryVerdict)
     for query in queries:
-        verdict = found.get((query.text, query.passage_id))
-        if verdict is None:
-            yield Outcome(query.id, "failed", "no_verdict", f"No verdict on: {query.text}")
+        case = query.text, query.passage_id
+        if case not in found:
+            yield Outcome(query.id, "failed", "no_reply", f"No verdict on: {query.text}")
+        elif not (verdict := found[case]):
+            yield Outcome(query.id, "dropped", "no_verdict", query.text)
         elif not (verdict.answered and verdict.standalone):
             reason = "not_standalone" if verdict.answered else "not_answered"
             yield Outcome(query.id, "dropped", reason, query.text)
@@ -69,26 +72,45 @@ def _filter_inputs(job: Job) -> object:
 
 
 def _excluded_files(job: Job) -> list[SourceFile]:
-    return identify(job, find_sources(job.recipe.split.exclude, job.folder.path))[0]
+    files, lost = identify(job, find_sources(job.recipe.split.exclude, job.folder.path))
+    _refuse_unread(outcome for outcome in lost if outcome.state == "failed")
+    return files
+
+
+def _refuse_unread(lost: Iterable[Outcome]) -> None:
+    for outcome in lost:
+        raise UsageError(f"split.exclude cannot keep out what it cannot read. {outcome.detail}")
+
+
+def _sides(job: Job, passages: list[Passage]) -> dict[str, Split]:
+    store, share = job.folder.passages, job.recipe.split.test
+    if not share:
+        return {passage.id: "train" for passage in passages}
+    sides = assign_sides(passages, store.sides(), share, job.recipe.seed)
+    store.add_sides(sides)
+    if job.folder.recall("test share") not in (None, share):
+        job.watcher.say("Pages never change side, so the new split.test applies to new pages only.")
+    job.folder.remember("test share", share)
+    return sides
 
 
 def _split(job: Job) -> list[Outcome]:
-    store, recipe = job.folder.passages, job.recipe
+    store = job.folder.passages
     passages = list(store.kept_by("sample"))
-    sides = assign_sides(passages, store.sides(), recipe.split.test, recipe.seed)
-    store.add_sides(sides)
-    if not recipe.split.test:
-        sides = dict.fromkeys(sides, "train")
+    sides = _sides(job, passages)
     train = [passage for passage in passages if sides[passage.id] == "train"]
     test = [passage for passage in passages if sides[passage.id] == "test"]
     files = _excluded_files(job)
-    for outcome in read_files(job, files):
+    own = store.files()
+    lost = read_files(job, [file for file in files if file.id not in own])
+    _refuse_unread(o for o in lost if o.state == "failed" or "password" in o.reason)
+    for outcome in lost:
         job.watcher.say(f"split.exclude: {outcome.detail}")
     excluded = [passage for file in files for passage in store.of_file(file.id)]
 
     languages = sorted({passage.language for passage in passages + excluded}, key=str)
     embed = job.models.embed(job.models.embedder(languages))
-    names = {file.id: file.name for file in [*store.files().values(), *files]}
+    names = {file.id: file.name for file in [*own.values(), *files]}
     dropped = {
         id: (f"{verb}_{kind}_page", f"{verb} {names[twin.file_id]}, page {twin.page}")
         for kind, held_out in (("test", test), ("excluded", excluded))
@@ -98,12 +120,14 @@ def _split(job: Job) -> list[Outcome]:
     store.set_members(members)
     job.notes.update(f"{side} pages" for side in members.values())
     kept = job.folder.stages.kept("filter")
+    queries = [query for query in job.folder.queries.all() if query.id in kept]
+    if not any(members.get(query.passage_id) == "train" for query in queries):
+        job.watcher.say("No query is left for training. Add documents, or set split.test=0.")
     return [
         Outcome(query.id, "dropped", *dropped[query.passage_id])
         if query.passage_id in dropped
         else Outcome(query.id)
-        for query in job.folder.queries.all()
-        if query.id in kept
+        for query in queries
     ]
 
 

@@ -5,7 +5,7 @@ from contextlib import closing
 from dataclasses import replace
 
 from datagen.errors import DatagenError, UsageError
-from datagen.models.endpoint import Outage, RequestFailed
+from datagen.models.endpoint import RequestFailed
 from datagen.models.generator import Ask
 from datagen.pipeline.asking import ask_all, spend_note
 from datagen.pipeline.job import Job, Step
@@ -61,7 +61,10 @@ def write_drafts(job: Job, pages: Sequence[Page], ask: Ask) -> list[Draft]:
         return ask_for_json(pages, ask, job.prompts, settings)
     if mix := settings.languages:
         pages = [replace(p, language=draw(mix, "language", p.passage.id, 0)) for p in pages]
-    return ask_in_turns(pages, ask, job.prompts, prefills=job.models.generator.prefills)
+    # Only a model in this process writes several candidates for a reader to choose among.
+    local = job.models.generator.prefills
+    read = job.models.reader.read if local else None
+    return ask_in_turns(pages, ask, job.prompts, prefills=local, read=read)
 
 
 def _outcome(draft: Draft) -> Outcome:
@@ -92,7 +95,8 @@ class _Yield:
                 f"Only {self._usable} of the first {self._pages} pages got a usable query, so the "
                 f"rest were not asked for. One reply ({self._example}\n"
                 "Try a stronger model, a higher generate.max_tokens if replies are truncated, or "
-                "generate.mode=turns for a small model. To go on anyway, set generate.min_usable=0."
+                "generate.mode=turns for a small model. To go on anyway, as after changing "
+                "generate.extra_body, set generate.min_usable=0."
             )
 
 
@@ -115,20 +119,14 @@ def _generate(job: Job) -> Iterator[Outcome]:
     if todo:
         todo.sort(key=lambda id: id in failed_before)
         early.check()
-        try:
-            for outcome in _ask(job, todo, key, early):
-                outcomes[outcome.item] = outcome
-        except Outage as outage:
-            # Pages that failed while others were answered must not hold up the rest for ever.
-            if any(outcome.state == "pending" for outcome in outcomes.values()):
-                raise
-            job.watcher.say(str(outage))
+        outcomes.update({outcome.item: outcome for outcome in _ask(job, todo, key, early)})
     return iter(outcomes.values())
 
 
 def _ask(job: Job, todo: Sequence[str], key: str, early: _Yield) -> Iterator[Outcome]:
     folder, model = job.folder, job.models.generator
-    job.models.check_chat(model)
+    if not all(folder.queries.draft(id, key) for id in todo):
+        job.models.check_chat(model)
     pages = (page_for(job, folder.passages.get(id)) for id in todo)
     results = ask_all(job, model, pages, lambda batch, ask: write_drafts(job, batch, ask))
     left = len(todo)

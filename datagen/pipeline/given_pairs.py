@@ -5,7 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from datagen.pipeline.job import Job, Step
-from datagen.records import Loaded, Outcome, SourceFile, content_id
+from datagen.records import Loaded, Outcome, SourceFile, Split, content_id
 from datagen.sources.pairs import Source, is_beir, read_corpus, read_pairs
 from datagen.stages.pairs import Collection, languages_of, linked_groups
 from datagen.stages.split import assign_sides
@@ -24,7 +24,7 @@ def _collect(job: Job, pairs: Source, corpus: Source | None) -> Collection:
         items = () if source is None else read_corpus(source, settings, pixels)
         for row, item in enumerate(items, 1):
             if isinstance(item, Outcome):
-                job.notes[f"corpus {item.reason}"] += 1
+                collection.outcomes.append(item)
             else:
                 collection.add_item(item, role, row)
     for row, pair in enumerate(read_pairs(pairs, settings, pixels), 1):
@@ -35,10 +35,11 @@ def _collect(job: Job, pairs: Source, corpus: Source | None) -> Collection:
     return collection
 
 
-def _load(job: Job, pairs: Source, corpus: Source | None) -> list[Outcome]:
-    collection, store, recipe = _collect(job, pairs, corpus), job.folder.passages, job.recipe
+def _load(job: Job, collection: Collection, pairs: Source, corpus: Source | None) -> list[Outcome]:
+    store, recipe = job.folder.passages, job.recipe
     queries, found = list(collection.queries.values()), list(collection.passages.values())
-    languages, groups = languages_of(found, queries), linked_groups(queries)
+    languages = languages_of(found, queries)
+    groups = linked_groups(found, queries) if recipe.split.test else {}
     passages = [
         replace(p, document_id=groups.get(p.id, p.id), language=recipe.language or languages[p.id])
         for p in found
@@ -56,24 +57,32 @@ def _load(job: Job, pairs: Source, corpus: Source | None) -> list[Outcome]:
     job.folder.queries.set_all(
         replace(q, language=recipe.language or languages[q.passage_id]) for q in queries
     )
-    members = dict.fromkeys(collection.passages, "train")
+    members: dict[str, Split] = dict.fromkeys(collection.passages, "train")
     if recipe.split.test:
-        positives = [passage for passage in passages if passage.id in groups]
-        sides = assign_sides(positives, store.sides(), recipe.split.test, recipe.seed, runs=False)
+        linked = [passage for passage in passages if passage.id in groups]
+        sides = assign_sides(linked, store.sides(), recipe.split.test, recipe.seed, runs=False)
         store.add_sides(sides)
         members |= sides
-    store.set_members(members)  # type: ignore[arg-type]
+    store.set_members(members)
+    # Sides stick, so a new pair can join a training passage to a test query.
+    tested = {query.text for query in queries if members[query.passage_id] == "test"}
+    leaking = {q.id for q in queries if q.text in tested and members[q.passage_id] == "train"}
     job.notes["passages"] = len(passages)
     job.result = content_id(
         [(p.id, p.page, p.metadata) for p in passages], list(collection.queries)
     )
-    return collection.outcomes
+    return [
+        Outcome(outcome.item, "dropped", "query_in_test") if outcome.item in leaking else outcome
+        for outcome in collection.outcomes
+    ]
 
 
-def load_pairs_step(pairs: Source, corpus: Source | None) -> Step:
+def load_pairs_step(job: Job, pairs: Source, corpus: Source | None) -> Step:
+    """Reads them at once, so that a wrong table leaves an earlier run as it was."""
+    collection = _collect(job, pairs, corpus)
     return Step(
         "load",
         lambda job: (job.recipe.language, job.recipe.split.test, job.recipe.seed),
-        lambda job: _load(job, pairs, corpus),
+        lambda job: _load(job, collection, pairs, corpus),
         stale=lambda job: True,
     )

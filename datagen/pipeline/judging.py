@@ -15,7 +15,7 @@ from datagen.settings import EMBEDDED_MODEL
 from datagen.stages.judge import ANSWERS, PARTLY_ANSWERS, Relevance, Verdict, judge
 
 Case = tuple[str, str]  # a query's text and a passage's id
-_TOLERATED = 0.2  # share of cases with no verdict
+_FEWEST_USABLE = 0.2  # share of replies
 _EARLY_CASES = 20
 
 
@@ -26,7 +26,9 @@ def uses_judge(job: Job) -> bool:
 
 
 def judge_inputs(job: Job) -> object:
-    return (job.models.judge.name, job.prompts.digest()) if uses_judge(job) else None
+    if not uses_judge(job):
+        return None
+    return job.models.judge.name, job.prompts.digest(), job.recipe.judging.max_tokens
 
 
 def check_judge(job: Job) -> None:
@@ -36,10 +38,10 @@ def check_judge(job: Job) -> None:
         )
 
 
-def verdicts(job: Job, cases: Sequence[Case], shape: type[Verdict]) -> dict[Case, Verdict]:
-    """Cases on which the judge gave no verdict are left out."""
+def verdicts(job: Job, cases: Sequence[Case], shape: type[Verdict]) -> dict[Case, Verdict | None]:
+    """None where the judge's replies were unusable. Cases that got no reply are left out."""
     model, cases = job.models.judge, list(dict.fromkeys(cases))
-    max_tokens = (job.recipe.judge or job.recipe.generate).max_tokens
+    max_tokens = job.recipe.judging.max_tokens
 
     def shown(case: Case) -> tuple[str, Page]:
         passage = job.folder.passages.get(case[1])
@@ -48,21 +50,23 @@ def verdicts(job: Job, cases: Sequence[Case], shape: type[Verdict]) -> dict[Case
     def work(batch: Sequence[tuple[str, Page]], ask: Ask) -> list[Verdict | None]:
         return judge(batch, shape, ask, job.prompts, max_tokens)
 
-    found: dict[Case, Verdict] = {}
-    asked = 0
+    found: dict[Case, Verdict | None] = {}
+    usable = 0
     results = ask_all(job, model, map(shown, cases), work)
     with job.watcher.bar("judge", len(cases)) as bar, closing(results):
         for batch, answers in results:
-            asked += len(batch)
             if isinstance(answers, RequestFailed):
                 job.notes["judge failed"] += len(batch)
             else:
                 pairs = zip(batch, answers, strict=True)
-                found |= {(query, page.passage.id): v for (query, page), v in pairs if v}
+                found |= {(query, page.passage.id): v for (query, page), v in pairs}
+                usable += sum(map(bool, answers))
             bar.advance(len(batch), spend_note(job))
-            if asked >= min(_EARLY_CASES, len(cases)) > 4 and len(found) < _TOLERATED * asked:
+            if len(found) >= min(_EARLY_CASES, len(cases)) > 4 and usable < _FEWEST_USABLE * len(
+                found
+            ):
                 raise DatagenError(
-                    f"{model.name} gave a verdict in only {len(found)} of {asked} cases. "
+                    f"{model.name} gave a verdict in only {usable} of {len(found)} cases. "
                     "Name a model that writes JSON in judge.model."
                 )
     return found
@@ -87,7 +91,7 @@ def vet_negatives(job: Job, rows: Sequence[Row], width: int) -> list[Row]:
     while cases := [case for row in rows for case in unread(row)]:
         found = verdicts(job, cases, Relevance)
         # What the judge could not clear is not used.
-        grades |= {c: found[c].relevance if c in found else PARTLY_ANSWERS for c in cases}
+        grades |= {c: v.relevance if (v := found.get(c)) else PARTLY_ANSWERS for c in cases}
     job.notes["judge"] += sum(grade >= PARTLY_ANSWERS for grade in grades.values())
 
     vetted, promoted = [], {}
@@ -111,6 +115,6 @@ def audit(job: Job, rows: Sequence[Row]) -> None:
     settings = job.recipe.mine
     cases = sorted({(r.query.text, id) for r in rows for id in r.negatives[: settings.negatives]})
     random.Random(job.recipe.seed).shuffle(cases)
-    found = verdicts(job, cases[: settings.audit], Relevance)
+    found = list(filter(None, verdicts(job, cases[: settings.audit], Relevance).values()))
     job.notes["audited"] = len(found)
-    job.notes["audited relevant"] = sum(v.relevance >= PARTLY_ANSWERS for v in found.values())
+    job.notes["audited relevant"] = sum(v.relevance >= PARTLY_ANSWERS for v in found)

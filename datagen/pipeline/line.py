@@ -60,7 +60,7 @@ def mine(
         job = Job(recipe, folder, watcher)
         job.models.use_loaded(model)
         _check_models(job, generate=False)
-        advance(job, [load_pairs_step(pairs, corpus), MINE, SCORE, EXPORT], None)
+        advance(job, [load_pairs_step(job, pairs, corpus), MINE, SCORE, EXPORT], None)
 
 
 def _check_models(job: Job, *, generate: bool) -> None:
@@ -99,7 +99,15 @@ def advance(job: Job, steps: Sequence[Step], until: str | None) -> None:
         if step.name != "crawl":
             upstream, job.previous = stages.digest(step.name), step.name
             if not stages.any_kept(step.name):
-                raise DatagenError(f"Nothing survived the {step.name} stage. {_why(job, step)}")
+                old = step is not EXPORT and folder.recall("exports")
+                raise DatagenError(
+                    f"Nothing survived the {step.name} stage. {_why(job, step)}"
+                    + (
+                        "\nThe exports in the run folder are those of an earlier start."
+                        if old
+                        else ""
+                    )
+                )
     _remember_recipe(job, names[wanted:])
 
 

@@ -11,6 +11,7 @@ from datagen.models.endpoint import EndpointGenerator
 from datagen.models.hub import check_model, is_english_only, model_key, model_kind
 from datagen.models.local import LocalGenerator
 from datagen.models.providers import is_remote
+from datagen.models.reader import READER_MODEL, Reader
 from datagen.models.remote_embedder import RemoteEmbedder
 from datagen.models.teacher import CrossEncoderTeacher, MaxSimTeacher, Teacher
 from datagen.recipe import Recipe
@@ -31,6 +32,7 @@ class Models:
         self._embedders: dict[str, Embedder] = {}
         self._teachers: dict[str, Teacher] = {}
         self._checked: set[ChatModel] = set()
+        self.reader = Reader()
         self._given: Embedder | None = None
         self._replaced: set[str] = set()
 
@@ -40,7 +42,7 @@ class Models:
 
     @cached_property
     def judge(self) -> ChatModel:
-        return self._chat_model(self._recipe.judge) if self._recipe.judge else self.generator
+        return self._chat_model(self._recipe.judging) if self._recipe.judge else self.generator
 
     @cached_property
     def _remote_embedder(self) -> RemoteEmbedder | None:
@@ -55,12 +57,22 @@ class Models:
 
     def check_chat(self, model: ChatModel) -> None:
         if model not in self._checked:
+            self.check_price(model)
             model.check()
+            if model.prefills and self.in_turns:
+                check_model(READER_MODEL, "The reader that checks a small model's questions")
             self._checked.add(model)
 
     def check_price(self, model: ChatModel) -> None:
-        if isinstance(model, EndpointGenerator):
-            model.check_price()
+        """Replies saved before their price was known are charged now."""
+        if not isinstance(model, EndpointGenerator):
+            return
+        model.check_price()
+        ledger = self._folder.replies
+        count, read, written = ledger.usage(model.name)
+        owed = count and model.cost and count * model.cost(read // count, written // count)
+        if owed and owed > 1.05 * ledger.cost:
+            ledger.charge(0, owed - ledger.cost)
 
     def use_loaded(self, model: Any) -> None:
         settings = self._recipe.embedder

@@ -32,11 +32,15 @@ _PAGE_SHAPE = 1.414
 def plan(recipe: Recipe, out: Path | None, watcher: Watcher) -> dict[str, Any]:
     """Works on a copy of the run in `out`, if there is one, and so counts only what is left."""
     with tempfile.TemporaryDirectory() as scratch:
-        fetched = []
+        fetched, judged = [], 0
         if out and is_run_folder(out):
             with open_run(out, lock=False) as existing:
                 existing.copy_databases(Path(scratch))
                 fetched = downloaded(Job(recipe, existing, watcher))
+                if existing.stages.is_done("score"):
+                    earlier = Recipe.model_validate(existing.recall("recipe"))
+                    same = earlier.judging.model == recipe.judging.model
+                    judged = same * _verdicts(earlier, len(existing.stages.kept("sample")))
         if line.uses_web(recipe) and not fetched:
             raise UsageError(
                 "Pages on the web cannot be counted before they are downloaded. "
@@ -49,10 +53,10 @@ def plan(recipe: Recipe, out: Path | None, watcher: Watcher) -> dict[str, Any]:
             check_judge(job)
             job.models.check_price(job.models.generator)
             line.advance(job, [crawl._replace(work=lambda job: []), *steps], "classify")
-            return _forecast(job)
+            return _forecast(job, judged)
 
 
-def _forecast(job: Job) -> dict[str, Any]:
+def _forecast(job: Job, judged: int) -> dict[str, Any]:
     recipe, model, key = job.recipe, job.models.generator, generate_inputs(job)
     chosen, left_out = choose_pages(job)
     todo = [passage for passage in chosen if not job.folder.queries.draft(passage.id, key)]
@@ -62,8 +66,9 @@ def _forecast(job: Job) -> dict[str, Any]:
         read = round(requests * saved.input_tokens / saved.replies)
     each = saved.output_tokens / saved.replies if saved.replies else _OUTPUT_TOKENS
     written = round(requests * each)
-    verdicts = _verdicts(recipe, len(todo) * recipe.generate.queries_per_page)
-    verdict_read = round(verdicts * read / max(1, requests))
+    verdicts = max(0, _verdicts(recipe, len(chosen)) - judged)
+    per_page = saved.input_tokens / saved.replies if saved.replies else read / max(1, requests)
+    verdict_read = round(verdicts * per_page)
     costs = [
         _cost(model, requests, read, written),
         _cost(job.models.judge, verdicts, verdict_read, verdicts * _VERDICT_TOKENS),
@@ -82,6 +87,7 @@ def _forecast(job: Job) -> dict[str, Any]:
         "input_tokens": read + verdict_read,
         "output_tokens": written + verdicts * _VERDICT_TOKENS,
         "cost": None if None in costs else round(sum(filter(None, costs)), 6),
+        "spent": {"requests": job.folder.replies.requests, "cost": job.folder.replies.cost},
         "seconds": round(_seconds(job, len(todo), requests + verdicts, read + verdict_read)),
     }
 
@@ -101,13 +107,16 @@ def _requests(job: Job, todo: Sequence[Passage]) -> tuple[int, int]:
             return [reply or Reply("") for reply in saved]
 
         write_drafts(job, [page], ask)
+        if job.models.in_turns:  # a usable question is followed by the topic and the broad query
+            asked += asked[-1:] * 2
         requests += len(asked)
         tokens += sum(text_tokens(r.context + r.prompt) + picture * bool(r.image) for r in asked)
     return requests, tokens
 
 
-def _verdicts(recipe: Recipe, queries: int) -> int:
+def _verdicts(recipe: Recipe, pages: int) -> int:
     """If every query survives."""
+    queries = pages * recipe.generate.queries_per_page
     width = recipe.mine.negatives + recipe.mine.spare
     read = min(recipe.mine.judge_top or width, width) * (recipe.mine.judge != "off")
     each = recipe.filter.judge + (1 + width if "judge" in recipe.score.model else read)

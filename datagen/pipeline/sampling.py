@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
+from datagen.errors import UsageError
 from datagen.pipeline.job import Job, Step
 from datagen.recipe import Recipe
 from datagen.records import Outcome, Passage
@@ -40,8 +41,8 @@ def choose_pages(job: Job) -> tuple[list[Passage], list[Outcome]]:
             f"Skipped pages in languages that {job.models.generator.name} cannot write ({counts}). "
             f"Use a model that can ({STRONG_MODEL}), or --language en for English queries on them."
         )
-    paid = job.folder.replies.passages_answered()
-    seated = sorted(store.seats(), key=lambda id: id not in paid)
+    written, paid = job.folder.queries.drafted(), job.folder.replies.passages_answered()
+    seated = sorted(store.seats(), key=lambda id: (id not in written, id not in paid))
     ids = sample(list(eligible.values()), seated, recipe.sample.max_pages, recipe.seed)
     chosen = [eligible.pop(id) for id in ids]
     if eligible and set(ids) <= set(seated):
@@ -79,6 +80,8 @@ def render(job: Job, passages: Sequence[Passage]) -> Iterator[Outcome]:
 
 def _sample(job: Job) -> list[Outcome]:
     chosen, left_out = choose_pages(job)
+    if job.recipe.export.modality == "image" and not any(page.has_image for page in chosen):
+        raise UsageError("export.modality is image, and no sampled passage has a picture.")
     job.folder.passages.add_seats(passage.id for passage in chosen)
     job.notes.update(passage.type for passage in chosen)
     return [*left_out, *render(job, chosen)]

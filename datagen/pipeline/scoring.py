@@ -15,6 +15,7 @@ from datagen.stages.judge import Relevance
 from datagen.stages.score import fuse
 
 Pairs = Sequence[tuple[str, int]]  # a query's text, and a passage's place in the pool
+_UNDECIDED = 1.5  # between the judge's grades
 _BATCH = 32_768  # pairs whose vectors are multiplied at once
 
 
@@ -31,7 +32,7 @@ def model_scores(job: Job, name: str, shelf: Shelf, pool: Pool, pairs: Pairs) ->
 def _signal(job: Job, name: str, shelf: Shelf, cases: Sequence[tuple[str, str]]) -> list[float]:
     if name == "judge":
         found = verdicts(job, cases, Relevance)
-        return [found[case].relevance if case in found else 1.5 for case in cases]
+        return [v.relevance if (v := found.get(case)) else _UNDECIDED for case in cases]
     other = name if name not in BUILT_IN_TEACHERS and model_kind(name) == "dense" else None
     pool = pool_of(job, shelf, job.models.embedder(shelf.languages, other))
     pairs = [(text, pool.column[id]) for text, id in cases]

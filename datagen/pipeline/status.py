@@ -23,7 +23,7 @@ def status_of(folder: RunFolder) -> dict[str, Any]:
     ]
     return {
         "stages": funnel,
-        "finished": stages.is_done("export"),
+        "finished": bool(funnel) and all(map(stages.is_done, funnel)),
         "spend": {
             "requests": folder.replies.requests,
             "cost": round(folder.replies.cost, 6) if folder.replies.cost else None,

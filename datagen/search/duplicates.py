@@ -37,11 +37,22 @@ def words_of(text: str) -> list[str]:
 
 
 def near_duplicate_groups(texts: Iterable[str]) -> list[int]:
-    """For each text, the position of the first text of its group. Empty texts stand alone."""
-    with DuplicateIndex() as index:
+    """For each text, the position of the first text of its group. Empty texts stand alone.
+
+    A revision changes a figure or two. Texts that differ in most only share a template.
+    """
+    with DuplicateIndex() as index, Spool() as figures:
         for text in texts:
-            index.add(words_of(text))
-        return index.leaders(range(len(index)))
+            words = words_of(text)
+            index.add(words)
+            figures.append(" ".join({word for word in words if word[0].isdigit()}).encode())
+
+        def agree(first: int, second: int) -> bool:
+            one, other = set(figures[first].split()), set(figures[second].split())
+            fewest = min(len(one), len(other))
+            return fewest - len(one & other) <= max(1, fewest // 3)
+
+        return index.leaders(range(len(index)), agree)
 
 
 class Spool:

@@ -7,6 +7,7 @@ from dataclasses import replace
 
 from datagen.errors import UsageError
 from datagen.records import Outcome, Passage, Query, content_id
+from datagen.search.duplicates import near_duplicate_groups
 from datagen.sources.pairs import Item, Pair
 from datagen.text.language import detect_language
 
@@ -77,8 +78,11 @@ def languages_of(passages: Sequence[Passage], queries: Sequence[Query]) -> dict[
     return languages
 
 
-def linked_groups(queries: Sequence[Query]) -> dict[str, str]:
-    """By passage id, one id for all passages that a chain of shared queries joins."""
+def linked_groups(passages: Sequence[Passage], queries: Sequence[Query]) -> dict[str, str]:
+    """One id for the positives that a chain of shared queries or near-duplicates joins.
+
+    Passages that are neither a positive nor a copy of one are left out.
+    """
     leader: dict[str, str] = {}
 
     def find(id: str) -> str:
@@ -88,9 +92,11 @@ def linked_groups(queries: Sequence[Query]) -> dict[str, str]:
         return id
 
     first: dict[str, str] = {}
-    for query in queries:
-        low, high = sorted(
-            map(find, (query.passage_id, first.setdefault(query.text, query.passage_id)))
-        )
+    links = [(q.passage_id, first.setdefault(q.text, q.passage_id)) for q in queries]
+    twins = near_duplicate_groups(passage.text for passage in passages)
+    links += [(p.id, passages[twin].id) for p, twin in zip(passages, twins, strict=True)]
+    for link in links:
+        low, high = sorted(map(find, link))
         leader[high] = low
-    return {id: find(id) for id in list(leader)}
+    asked = {find(query.passage_id) for query in queries}
+    return {id: find(id) for id in list(leader) if find(id) in asked}

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 
 from datagen.models.generator import Ask, Reply, Request
+from datagen.models.reader import Read
 from datagen.prompting import Prompts
 from datagen.records import Draft, Page, Passage, Query
 from datagen.settings import EMBEDDED_MODEL
@@ -10,7 +11,7 @@ from datagen.sources.looks import read_look
 from datagen.text.cleaning import clean_query
 from datagen.text.excerpt import excerpt
 from datagen.text.language import language_code, language_name
-from datagen.text.question_rating import QuestionRater, Rating
+from datagen.text.question_rating import QuestionRater, Rating, has_name, with_answer
 
 EMBEDDED_LANGUAGES = frozenset({"en"})  # measured by benchmarks/embedded_languages.py
 UNSPLIT_LANGUAGES = {"ja", "ko", "th", "zh"}  # spaces do not mark off their word stems
@@ -27,10 +28,10 @@ def writable_languages(model: str) -> frozenset[str] | None:
 
 
 def ask_in_turns(
-    pages: Sequence[Page], ask: Ask, prompts: Prompts, *, prefills: bool
+    pages: Sequence[Page], ask: Ask, prompts: Prompts, *, prefills: bool, read: Read | None = None
 ) -> list[Draft]:
     """One draft a page. Each round asks about all the pages at once."""
-    interviews = [_Interview(page, prompts, prefills) for page in pages]
+    interviews = [_Interview(page, prompts, prefills, read) for page in pages]
     _round(ask, interviews, lambda each: each.questions(attempt=0), _Interview.hear_questions)
     unanswered = [each for each in interviews if not each.specific]
     _round(ask, unanswered, lambda each: each.questions(attempt=1), _Interview.hear_questions)
@@ -43,7 +44,7 @@ def ask_in_turns(
 class _Interview:
     """What is asked about one page, and what has been learnt."""
 
-    def __init__(self, page: Page, prompts: Prompts, prefills: bool) -> None:
+    def __init__(self, page: Page, prompts: Prompts, prefills: bool, read: Read | None) -> None:
         self._page = page
         self._prompts = prompts
         self._prefills = prefills
@@ -51,6 +52,8 @@ class _Interview:
         self._foreign = language_code(page.passage.language or self._language) != self._language
         self._excerpt = excerpt(_body(page.passage))
         self._context = self._say("context") if self._excerpt.text else ""
+        readable = self._language == "en" and not self._foreign and self._excerpt.text
+        self._read = read if readable else None
         self._openers = self._say("openers").splitlines() or [""]
         self._rater = QuestionRater(
             self._excerpt.pieces,
@@ -79,25 +82,42 @@ class _Interview:
 
     def hear_questions(self, replies: Sequence[Reply]) -> None:
         texts = [self._unlabelled(reply, "question_label") for reply in replies]
-        ratings = []
-        for at, (reply, text) in enumerate(zip(replies, texts, strict=True)):
-            cleaned = clean_query(text, self._language)
-            if reply.finish_reason == "refusal":
-                rating = Rating(-1, "refusal")
-            elif cleaned.text is None:
-                rating = Rating(-1, cleaned.reason)
-            elif reply.finish_reason == "length" and not cleaned.text.endswith(QUESTION_ENDS):
-                rating = Rating(-1, "truncated")
-            else:
-                rating = self._rater.rate(cleaned.text, texts[:at] + texts[at + 1 :])
-            # The first opener gives the fewest questions with a false premise.
-            preferred = FIRST_OPENER_BONUS * text.startswith(self._openers[0])
-            ratings.append((not rating.reason, rating.score + preferred, rating.reason, text))
-        _, _, self._reason, best = max(ratings, key=lambda rating: rating[:2])
+        rated = {
+            text: self._rate(reply, text, texts[:at] + texts[at + 1 :])
+            for at, (reply, text) in enumerate(zip(replies, texts, strict=True))
+        }
+        plausible = [text for text in rated if rated[text].reason in ("", "weak_question")]
+        if self._read and plausible:
+            for text, answer in zip(
+                plausible, self._read(plausible, self._excerpt.text), strict=True
+            ):
+                read = with_answer(rated[text], text, *answer)
+                # The reader cannot read a table or a chart. There, a name to look up will do.
+                lookup = self._page.passage.type == "visual" and has_name(text)
+                if not (read.reason and lookup):
+                    rated[text] = read
+
+        def merit(text: str) -> tuple[bool, float]:
+            # Unread, the first opener gives the fewest questions with a false premise.
+            preferred = not self._read and text.startswith(self._openers[0])
+            return not rated[text].reason, rated[text].score + FIRST_OPENER_BONUS * preferred
+
+        best = max(rated, key=merit)
+        self._reason = rated[best].reason
         if self._reason:
             self._detail = f"The best reply was: {best[:200]}"
         else:
             self.specific = best
+
+    def _rate(self, reply: Reply, text: str, others: Sequence[str]) -> Rating:
+        cleaned = clean_query(text, self._language)
+        if reply.finish_reason == "refusal":
+            return Rating(-1, "refusal")
+        if cleaned.text is None:
+            return Rating(-1, cleaned.reason)
+        if reply.finish_reason == "length" and not cleaned.text.endswith(QUESTION_ENDS):
+            return Rating(-1, "truncated")
+        return self._rater.rate(cleaned.text, others)
 
     def summaries(self) -> list[Request]:
         requests = []

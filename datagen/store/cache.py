@@ -7,6 +7,7 @@ from typing import Any, TypeVar
 
 import numpy as np
 
+from datagen.errors import DatagenError
 from datagen.models.embedder import Embedder, Vectors
 from datagen.models.encoder import Content, Role
 from datagen.models.teacher import Pair, Teacher
@@ -46,6 +47,11 @@ class ModelCache:
         for index, blob in enumerate(self._read("vectors", keys)):
             if not index:
                 vectors = np.empty((len(keys), len(blob) // 4), np.float32)
+            if len(blob) != vectors[0].nbytes:
+                raise DatagenError(
+                    f"{embedder.name} now gives vectors of another width than those saved in this "
+                    "run. Give the new model a name of its own on its server."
+                )
             vectors[index] = np.frombuffer(blob, np.float32)
         return vectors
 

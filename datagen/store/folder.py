@@ -84,6 +84,8 @@ def open_run(
         raise FolderError(
             f"Another datagen process is using {path}. Wait for it, or choose another --out."
         ) from None
+    except BrokenPipeError:  # whoever read the output has left
+        raise
     except (OSError, sqlite3.DatabaseError) as error:
         raise FolderError(
             f"Could not read or write: {error}. Check the free space and the permissions of "

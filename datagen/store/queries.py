@@ -25,6 +25,9 @@ class QueryStore:
         values = json.loads(row[0])
         return Draft(**{**values, "queries": tuple(Query(**q) for q in values["queries"])})
 
+    def drafted(self) -> set[str]:
+        return {row[0] for row in self._database.execute("SELECT passage_id FROM drafts")}
+
     def save_drafts(self, drafts: Iterable[tuple[str, Draft]]) -> None:
         rows = ((draft.passage_id, key, json.dumps(asdict(draft))) for key, draft in drafts)
         with self._database:

@@ -45,6 +45,8 @@ _NOT_PROSE = re.compile(r"[_=@\\{}<>]|://|[A-Za-z][./(\[][A-Za-z]|^-+[A-Za-z]|\(
 _CODE_LINE = re.compile(
     r"[{}]\s*$|\);\s*$|\w\(.{0,80}\):?\s*$|\w ?[-+:]?= ?\S|^\s*(?:import|#include) "
 )
+# Placeholder Latin, and what follows it, would pass for Catalan.
+_FILLER = re.compile(r"lorem\s+ipsum\s+dolor.*", re.IGNORECASE | re.DOTALL)
 
 
 class _Word(NamedTuple):
@@ -54,7 +56,7 @@ class _Word(NamedTuple):
 
 def detect_language(text: str) -> str | None:
     """The ISO 639-1 code of a page's text, or None when there is too little prose to tell."""
-    lines = _sample(text).splitlines()
+    lines = _FILLER.sub("", _sample(text)).splitlines()
     prose = [line for line in lines if len(line) > 120 or not _is_code(line)]
     words = _words("\n".join(prose))
     sizes = _sizes(words)

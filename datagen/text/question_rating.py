@@ -15,11 +15,30 @@ LONGEST_COPY = 6  # words in a row; a longer run is usually a statement with "Wh
 LONG = 15  # words
 LEAST_ON_PAGE = 0.75
 LEAST_SCORE = 2.55
+# With a reader: its margin over "no answer" adds to the score, up to a point.
+LEAST_MARGIN = 3
+SURE_MARGIN = 12
+LEAST_READ_SCORE = 2.9
 
 
 class Rating(NamedTuple):
     score: float
     reason: str = ""  # why the question is not worth keeping
+
+
+def has_name(question: str) -> bool:
+    later = (word for word in question.split()[2:] if len(word) > 2)
+    return any(not word[1:].islower() or word[0].isupper() for word in later)
+
+
+def with_answer(rating: Rating, question: str, answer: str, margin: float) -> Rating:
+    """The rating once a reader has looked for the answer. One that repeats the question is none."""
+    asked, given = {_stem(word) for word in words(question)}, words(answer)
+    new = sum(_stem(word) not in asked for word in given)
+    if margin < LEAST_MARGIN or not new or new < len(given) / 2:
+        return Rating(rating.score - 1, "not_answered")
+    score = rating.score + 0.05 * min(margin, SURE_MARGIN)
+    return Rating(score, "" if score >= LEAST_READ_SCORE else "weak_question")
 
 
 class QuestionRater:
@@ -67,17 +86,12 @@ class QuestionRater:
             if on_page < LEAST_ON_PAGE or self._is_only_in_heading(grounded):
                 return Rating(0, "not_on_page")
             together = self._most_together(grounded) / len(grounded)
-        names = any(
-            not word[1:].islower() or word[0].isupper()
-            for word in question.split()[2:]
-            if len(word) > 2
-        )
         score = (
             on_page
             + together
             + min(len(terms), ENOUGH_TERMS) / ENOUGH_TERMS
             + 0.25 * agreement
-            + 0.15 * names
+            + 0.15 * has_name(question)
             - 0.4 * len(self._weak.intersection(found))
             - 0.3 * (len(stems) - len(terms))
             - 0.12 * max(self._longest_copy(found) - LONGEST_COPY, 0)
