@@ -183,7 +183,7 @@ def test_a_fresh_wording_beats_a_copied_sentence():
 
 
 def test_the_real_reader_prefers_the_question_that_the_page_answers():
-    unanswered = "Who heats the clay slowly before the kiln reaches red heat in winter?"
+    unanswered = "Which stoneware glazes craze before the bisque firing?"
     answered = "At how many degrees do stoneware glazes mature in the kiln?"
     script = Script(p=[unanswered, answered], q=[unanswered])
     kept, dropped = ask_in_turns(

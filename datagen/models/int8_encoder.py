@@ -13,6 +13,7 @@ from datagen.models.int8 import BLOCK, hadamard
 # The families whose layers are laid out as BERT's, and whose vectors were compared.
 _FAMILIES = ("bert", "roberta", "xlm-roberta")
 _ZERO = 128
+_ROWS = 128  # inputs are padded to a multiple, since oneDNN compiles a kernel for each shape
 
 
 def fits(config: Any) -> bool:
@@ -51,8 +52,11 @@ class _Codes:
             rotated = _rotated(values)
             low, high = torch.aminmax(rotated)
             scale = max(float(high), -float(low), 1e-12) / 127
-            codes = torch.add(torch.tensor(_ZERO + 0.5), rotated, alpha=1 / scale, out=rotated)
-            self._source, self._made = values, (codes.to(torch.uint8), scale)
+            torch.add(torch.tensor(_ZERO + 0.5), rotated, alpha=1 / scale, out=rotated)
+            rows, width = rotated.shape
+            codes = torch.empty(rows + -rows % _ROWS, width, dtype=torch.uint8)
+            codes[:rows] = rotated
+            self._source, self._made = values, (codes, scale)
         return self._made
 
 
@@ -73,4 +77,4 @@ class _Linear(torch.nn.Module):  # type: ignore[misc]
             *(codes, scale, _ZERO, self._weight, self._scales, self._zeros, self._bias),
             *(1.0, 0, torch.float32, *self._then),
         )
-        return outputs.view(*values.shape[:-1], -1)
+        return outputs[: values.shape[:-1].numel()].view(*values.shape[:-1], -1)

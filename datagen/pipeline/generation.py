@@ -14,7 +14,7 @@ from datagen.records import Draft, Outcome, Page, Passage, content_id
 from datagen.stages.clean import clean
 from datagen.stages.generate import ask_for_json, draw
 from datagen.stages.turns import ask_in_turns, writable_languages
-from datagen.text.cleaning import rules_digest
+from datagen.text.cleaning import clean_query, rules_digest
 from datagen.text.language import language_name
 
 _PARSER_VERSION = 1  # raise it to read the saved replies again
@@ -127,6 +127,9 @@ def _ask(job: Job, todo: Sequence[str], key: str, early: _Yield) -> Iterator[Out
     folder, model = job.folder, job.models.generator
     if not all(folder.queries.draft(id, key) for id in todo):
         job.models.check_chat(model)
+    # The cleaner's rules take a second to load, for which every slot would otherwise stand idle.
+    for language in {job.recipe.language, *folder.passages.languages().values()}:
+        clean_query("Which rules are there?", language)
     pages = (page_for(job, folder.passages.get(id)) for id in todo)
     results = ask_all(job, model, pages, lambda batch, ask: write_drafts(job, batch, ask))
     left = len(todo)

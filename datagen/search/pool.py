@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,6 +13,8 @@ from datagen.models.encoder import Content
 from datagen.records import Passage, Query
 from datagen.search.duplicates import near_duplicate_groups
 from datagen.search.lexical import LexicalIndex
+
+_lexical_index = lru_cache(maxsize=1)(LexicalIndex)  # scoring follows mining over the same texts
 
 
 @dataclass
@@ -34,7 +36,7 @@ class Pool:
 
     @cached_property
     def lexical(self) -> LexicalIndex:
-        return LexicalIndex(self.texts, self.language)
+        return _lexical_index(tuple(self.texts), self.language)
 
     @cached_property
     def groups(self) -> list[int]:

@@ -62,7 +62,7 @@ class _Scanner:
         self.step = min(_QUERIES, max(64, _HELD // len(corpus) // 32 * 32))
         self._scores = torch.empty(len(self._tiles) * self.step * _TILE, dtype=dtype)
 
-    def best(self, queries: Tensor) -> tuple[Tensor, Tensor]:
+    def best(self, queries: Tensor, *, ordered: bool = True) -> tuple[Tensor, Tensor]:
         count, stride = len(queries), _TILE // self._group
         scores = self._scores[: len(self._tiles) * count * _TILE].view(-1, count, _TILE)
         peaks = scores.new_empty(len(self._tiles), count, stride)
@@ -77,7 +77,7 @@ class _Scanner:
         tiles, lanes = groups // stride, groups % stride
         starts = (tiles * count + torch.arange(count)[:, None]) * _TILE + lanes
         members = (starts[:, :, None] + torch.arange(self._group) * stride).flatten(1)
-        found, places = scores.take(members).topk(self._k)
+        found, places = scores.take(members).topk(self._k, sorted=ordered)
         cells = members.gather(1, places)
         return found, cells // (count * _TILE) * _TILE + cells % _TILE
 
@@ -113,13 +113,13 @@ def _in_int8(queries: Tensor, corpus: Tensor, k: int) -> tuple[Tensor, Tensor]:
         rows = slice(start, start + scanner.step)
         rotated = queries[rows] @ rotation
         units = rotated.abs().amax(dim=1, keepdim=True).clamp_min(1e-30) / 127
-        rough, shortlist = scanner.best(_to_int8(rotated / units))
+        rough, shortlist = scanner.best(_to_int8(rotated / units), ordered=False)
         true = _rescore(queries[rows], corpus, shortlist)
         scores[rows], places = true.topk(k)
         indices[rows] = shortlist.gather(1, places)
         rough = rough * (units * unit) + (queries[rows] @ mean)[:, None]
         noise = (rough - true).square().mean(dim=1).sqrt()
-        unsure[rows] = rough[:, -1] + _NOISE_WIDTHS * noise > scores[rows, -1]
+        unsure[rows] = rough.amin(dim=1) + _NOISE_WIDTHS * noise > scores[rows, -1]
     del scanner, codes
     if unsure.any():
         scores[unsure], indices[unsure] = _in_float(queries[unsure], corpus, k)
@@ -131,9 +131,11 @@ def _to_int8(values: Tensor) -> Tensor:
 
 
 def _rescore(queries: Tensor, corpus: Tensor, shortlist: Tensor) -> Tensor:
-    step = max(1, 1024 // shortlist.shape[1])  # the gathered rows stay in the cache
-    parts = [
-        torch.bmm(torch.nn.functional.embedding(rows, corpus), block[:, :, None])[:, :, 0]
-        for block, rows in zip(queries.split(step), shortlist.split(step), strict=True)
-    ]
-    return torch.cat(parts)
+    """The product at the shortlisted places only, without copying their vectors."""
+    starts = torch.arange(len(queries) + 1) * shortlist.shape[1]
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore")  # that sparse tensors are in beta
+        places = torch.sparse_csr_tensor(
+            starts, shortlist.flatten(), torch.zeros(shortlist.numel()), (len(queries), len(corpus))
+        )
+        return torch.sparse.sampled_addmm(places, queries, corpus.T).values().view_as(shortlist)
