@@ -133,7 +133,9 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         paths = sample_pages(options.pdfs, options.pages, Path(folder))
         if options.only in (None, "speed"):
-            ours, peer = measure(OURS, cores, *paths), measure(PEER, *paths)
+            # Before and after the peer's long run, since a shared machine's speed drifts.
+            first, peer = measure(OURS, cores, *paths), measure(PEER, *paths)
+            ours = first._replace(cpu=(first.cpu + measure(OURS, cores, *paths).cpu) / 2)
             for name, cost in (("datagen", ours), ("get_layout() + PNG", peer)):
                 print(f"{name:20} {options.pages / cost.cpu:6.1f} pages per CPU second")
             print(f"{'ratio':20} {peer.cpu / ours.cpu:6.1f}")

@@ -1,5 +1,6 @@
 """Keeps a chat model busy, and stops without losing a reply."""
 
+import threading
 from collections.abc import Callable, Generator, Iterable, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from functools import partial
@@ -7,7 +8,7 @@ from itertools import islice
 from typing import TypeVar
 
 from datagen.models.endpoint import EndpointGenerator, RequestFailed
-from datagen.models.generator import Ask
+from datagen.models.generator import Ask, Reply, Request
 from datagen.pipeline.job import Job
 from datagen.pipeline.models import ChatModel
 
@@ -31,12 +32,18 @@ def ask_all(
     # Remembered, so that a start that only retries them does not take them for an outage.
     model.suspects.update(job.folder.recall("suspects") or ())
     running: dict[Future[_Result], list[_Item]] = {}
-    pool = ThreadPoolExecutor(model.concurrency)
+    # More threads than slots, so that no slot waits while a prompt is written or a reply is read.
+    slots, threads = threading.Semaphore(model.concurrency), model.concurrency * 5 // 4
+    pool = ThreadPoolExecutor(threads)
+
+    def ask_in_slot(requests: Sequence[Request]) -> list[Reply]:
+        with slots:
+            return ask(requests)
+
     try:
         while True:
-            # A few wait in the queue, so that a thread that finishes need not wait for this one.
-            for batch in islice(batches, model.concurrency * 5 // 4 - len(running)):
-                running[pool.submit(work, batch, ask)] = batch
+            for batch in islice(batches, threads - len(running)):
+                running[pool.submit(work, batch, ask_in_slot)] = batch
             if not running:
                 job.folder.remember("suspects", sorted(model.suspects))
                 return

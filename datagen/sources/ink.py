@@ -58,12 +58,16 @@ def runs(mask: Mask, length: int, axis: int) -> Mask:
     while reach < length:
         shifts.append(min(reach, length - reach) * stride)
         reach = min(2 * reach, length)
+    spare = np.empty_like(flat)
     for shift in shifts:
-        flat[:-shift] = flat[:-shift] & flat[shift:]
-        flat[-shift:] = False
+        np.logical_and(flat[:-shift], flat[shift:], out=spare[:-shift])
+        spare[-shift:] = False
+        flat, spare = spare, flat
     for shift in shifts:
-        flat[shift:] = flat[shift:] | flat[:-shift]
-    return padded[:, :-1]
+        np.logical_or(flat[shift:], flat[:-shift], out=spare[shift:])
+        spare[:shift] = flat[:shift]
+        flat, spare = spare, flat
+    return padded[:, :-1]  # after an even number of passes, `flat` is its own memory again
 
 
 def bridge(mask: Mask, gap: int, axis: int) -> Mask:
@@ -190,7 +194,8 @@ def _small_lines(gray: Gray) -> Boxes:
 def _steps(gray: Gray, axis: int) -> Gray:
     steps = np.zeros_like(gray)
     values, out = np.moveaxis(gray, axis, 0), np.moveaxis(steps, axis, 0)
-    out[1:] = np.maximum(values[1:], values[:-1]) - np.minimum(values[1:], values[:-1])
+    np.maximum(values[1:], values[:-1], out=out[1:])
+    out[1:] -= np.minimum(values[1:], values[:-1])
     return steps
 
 

@@ -122,7 +122,8 @@ class PdfPage:
         )
         clip = pymupdf.Rect(span) * ~self._to_shares
         pixmap = self._commands.get_pixmap(matrix=matrix, clip=clip)
-        image = Image.frombytes("RGB", (pixmap.width, pixmap.height), pixmap.samples_mv)
+        image = Image.new("RGB", (pixmap.width, pixmap.height), None)  # unfilled
+        image.frombytes(pixmap.samples_mv)
         # Rounding outwards can add a row or a column, which would break the cap.
         return image if image.size == (width, height) else image.crop((0, 0, width, height))
 

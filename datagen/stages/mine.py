@@ -70,7 +70,7 @@ class Miner:
     @property
     def _mean_rank(self) -> float:
         """In a small pool, the usual depth would reach passages that are not hard at all."""
-        usual = min(5 + self.settings.negatives, len(self.pool.passages) / 4)
+        usual = min(5 + self.settings.negatives, len(self.pool.passages) / 10)
         return self.settings.mean_rank or usual
 
     @property
