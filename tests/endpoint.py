@@ -103,6 +103,9 @@ class Endpoint(ThreadingHTTPServer):
 
 
 class _Handler(BaseHTTPRequestHandler):
+    protocol_version = "HTTP/1.1"
+    disable_nagle_algorithm = True
+
     def do_GET(self):
         self.server.listings.append(dict(self.headers))
         self._send(self.server.listing)
@@ -119,6 +122,8 @@ class _Handler(BaseHTTPRequestHandler):
         self.server.calls.append(call)
         if answer := self.server.script(call):
             self._send(answer)
+        else:
+            self.close_connection = True
 
     def _send(self, answer):
         page = isinstance(answer.body, str)

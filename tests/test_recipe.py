@@ -1,7 +1,11 @@
+from pathlib import Path
+
 import pytest
 
 from conftest import datagen
 from datagen.recipe import load_recipe, parse_overrides
+
+ROOT = Path(__file__).parents[1]
 
 
 @pytest.mark.parametrize(
@@ -86,3 +90,10 @@ def test_a_broken_recipe_file_names_the_fault(tmp_path, text, cause):
 def test_a_password_stays_as_typed(password):
     recipe = load_recipe("default", parse_overrides([f"load.passwords={password}"]))
     assert recipe.load.passwords[0].get_secret_value() == password
+
+
+def test_every_key_is_documented():
+    manual = "".join(path.read_text("utf-8") for path in (ROOT / "docs").glob("*.md"))
+    for section, values in load_recipe("default").model_dump().items():
+        for key in values if isinstance(values, dict) else ():
+            assert f"`{section}.{key}`" in manual or f"`{key}`" in manual

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from contextlib import closing
 from dataclasses import replace
+from statistics import mode
 
 from datagen.errors import DatagenError, UsageError
 from datagen.models.endpoint import RequestFailed
@@ -19,6 +20,7 @@ from datagen.text.language import language_name
 
 _PARSER_VERSION = 1  # raise it to read the saved replies again
 _EARLY_PAGES = 12
+_FEW_PAGES = 50
 _JSON_ONLY = {"queries_per_page", "styles", "domain", "examples"}
 _SHAPING = _JSON_ONLY | {"languages", "temperature", "context_chars"}
 
@@ -127,9 +129,7 @@ def _ask(job: Job, todo: Sequence[str], key: str, early: _Yield) -> Iterator[Out
     folder, model = job.folder, job.models.generator
     if not all(folder.queries.draft(id, key) for id in todo):
         job.models.check_chat(model)
-    # The cleaner's rules take a second to load, for which every slot would otherwise stand idle.
-    for language in {job.recipe.language, *folder.passages.languages().values()}:
-        clean_query("Which rules are there?", language)
+    _load_cleaner(job, todo)
     pages = (page_for(job, folder.passages.get(id)) for id in todo)
     results = ask_all(job, model, pages, lambda batch, ask: write_drafts(job, batch, ask))
     left = len(todo)
@@ -147,6 +147,15 @@ def _ask(job: Job, todo: Sequence[str], key: str, early: _Yield) -> Iterator[Out
             bar.advance(len(batch), spend_note(job))
             if left := left - len(batch):
                 early.check()
+
+
+def _load_cleaner(job: Job, todo: Sequence[str]) -> None:
+    """Its rules compile when first needed, and meanwhile an endpoint's slots would stand idle."""
+    if len(todo) > _FEW_PAGES:
+        languages = job.folder.passages.languages()
+        usual = job.recipe.language or mode(languages[id] for id in todo)
+        clean_query("How much salt does seawater hold?", usual)
+        clean_query("How does the table fit with the figure and the image?", usual)
 
 
 def _clean(job: Job) -> list[Outcome]:

@@ -42,6 +42,8 @@ def request_key(model: str, request: Request) -> str:
 class ReplyStore:
     def __init__(self, folder: Path) -> None:
         self._database = connect(folder / "replies.sqlite", _SCHEMA, "FULL")
+        # A charge must outlive a kill, but is not worth a wait for the disk as a reply is.
+        self._charges = connect(folder / "replies.sqlite", _SCHEMA, "NORMAL")
         self._lock = threading.Lock()
         totals = "SELECT total(requests), total(cost) FROM charges"
         requests, self.cost = self._database.execute(totals).fetchone()
@@ -86,8 +88,8 @@ class ReplyStore:
             )
 
     def charge(self, requests: int, cost: float) -> None:
-        with self._lock, self._database:
-            self._database.execute("INSERT INTO charges VALUES (?, ?)", (requests, cost))
+        with self._lock, self._charges:
+            self._charges.execute("INSERT INTO charges VALUES (?, ?)", (requests, cost))
         self.requests += requests
         self.cost += cost
 
@@ -106,4 +108,5 @@ class ReplyStore:
 
     def close(self) -> None:
         with self._lock:
+            self._charges.close()
             self._database.close()

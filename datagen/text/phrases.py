@@ -1,6 +1,7 @@
 """The cleaner's phrase lists, from prompts/phrases/. common.yaml there explains the format."""
 
 import re
+import threading
 from functools import cache
 
 import yaml
@@ -8,6 +9,7 @@ import yaml
 from datagen.shipped import PROMPTS
 
 FOLDER = PROMPTS / "phrases"
+_COMPILING = threading.Lock()
 _LIST_NAME = re.compile(r"(?<!\?P)<([a-z_]+)>")
 # Whatever the query's language, a model may frame it in English.
 _ALSO_IN_ENGLISH = frozenset(
@@ -26,7 +28,8 @@ class Phrases:
     def __getitem__(self, template: str) -> re.Pattern[str]:
         """A pattern in which each <name> stands for any phrase of that list."""
         if template not in self._compiled:
-            self._compiled[template] = re.compile(self._expand(template), re.IGNORECASE)
+            with _COMPILING:  # threads that wait here then find it in re's own cache
+                self._compiled[template] = re.compile(self._expand(template), re.IGNORECASE)
         return self._compiled[template]
 
     def whole(self, name: str) -> re.Pattern[str]:
