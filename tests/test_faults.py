@@ -92,7 +92,9 @@ def test_ctrl_c_saves_the_requests_in_flight(project, undisturbed):
         return answer_well(call)
 
     project.endpoint.script = script
-    process = fill(project).start(**SETTINGS)
+    # A process started in the background inherits a deaf ear to Ctrl-C.
+    listen = "import signal; signal.signal(signal.SIGINT, signal.default_int_handler)"
+    process = fill(project).start(prelude=listen, **SETTINGS)
     output = process.communicate()[0]
     assert process.returncode == 1
     assert "Interrupted" in output

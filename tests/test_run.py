@@ -42,7 +42,9 @@ def test_pdfs_become_image_and_text_datasets(project):
     rows = project.export("distillation", "--modality", "text")
     assert list(rows[0]) == ["query", *(f"document_{n}" for n in range(1, 5)), "scores"]
     targets = np.exp([row["scores"] for row in rows])
-    assert 0.5 < np.mean(targets[:, 0] / targets.sum(axis=1)) < 0.95
+    targets /= targets.sum(axis=1, keepdims=True)
+    assert 0.5 < targets.max(axis=1).mean() < 0.95  # neither flat nor one-hot
+    assert targets.mean(axis=0).argmax() == 0
 
     assert output.count("\nquery ") == 3
     snippet = {}
