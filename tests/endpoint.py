@@ -8,9 +8,11 @@ import threading
 import time
 import zlib
 from dataclasses import dataclass, field
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from http.server import BaseHTTPRequestHandler
 
 import numpy as np
+
+from loopback import LoopbackServer
 
 
 @dataclass
@@ -81,7 +83,7 @@ def bag_of_words(text):
     return vector / np.linalg.norm(vector)
 
 
-class Endpoint(ThreadingHTTPServer):
+class Endpoint(LoopbackServer):
     """`script` turns each POST into an Answer; None drops the connection."""
 
     request_queue_size = 256
@@ -93,13 +95,6 @@ class Endpoint(ThreadingHTTPServer):
         self.listing = Answer({"data": [{"id": "mock"}, {"id": "words"}]})
         self.url = f"http://127.0.0.1:{self.server_port}/v1"
         threading.Thread(target=self.serve_forever, args=(0.01,), daemon=True).start()
-
-    def __exit__(self, *exception):
-        self.shutdown()
-        self.server_close()
-
-    def handle_error(self, request, client_address):
-        pass  # clients are killed on purpose
 
 
 class _Handler(BaseHTTPRequestHandler):

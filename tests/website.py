@@ -6,7 +6,7 @@ import time
 from collections import Counter
 from dataclasses import dataclass, field
 from functools import cache
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from http.server import BaseHTTPRequestHandler
 from urllib.parse import parse_qsl, urlsplit
 
 from datagen.pipeline.crawling import CRAWL, check_crawl, downloaded
@@ -14,6 +14,7 @@ from datagen.pipeline.job import Job
 from datagen.recipe import load_recipe
 from datagen.store.folder import open_run
 from datagen.watch import Watcher
+from loopback import LoopbackServer
 
 PROSE = {
     "en": [
@@ -75,7 +76,7 @@ class Hit:
     time: float = field(default_factory=time.time)
 
 
-class Site(ThreadingHTTPServer):
+class Site(LoopbackServer):
     """A route is bytes, a dict for JSON, a Served, a function of the Hit, or a list in turn."""
 
     daemon_threads = True
@@ -89,13 +90,6 @@ class Site(ThreadingHTTPServer):
     @property
     def paths(self):
         return [hit.path for hit in self.hits if hit.path != "/robots.txt"]
-
-    def __exit__(self, *exception):
-        self.shutdown()
-        self.server_close()
-
-    def handle_error(self, request, client_address):
-        pass  # clients hang up on purpose
 
 
 class _Handler(BaseHTTPRequestHandler):

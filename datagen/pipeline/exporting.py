@@ -100,24 +100,30 @@ def export_format(
     folder: RunFolder, format: str, modality: Modality | None = None, to: Path | None = None
 ) -> Exported:
     run = finished(folder)
+    chosen = modality or run.recipe.export.modality
     if to:
-        return write_export(run, format, to, modality or run.recipe.export.modality)
+        return write_export(run, format, to, chosen)
     written = folder.recall("exports") or {}
     folder.remember("exports", {**written, format: {"modality": modality, "of": None}})
-    exported = write_export(
-        run, format, folder.export_path(format), modality or run.recipe.export.modality
-    )
+    exported = write_export(run, format, folder.export_path(format), chosen)
     folder.remember("exports", {**written, format: {"modality": modality, "of": _state(run)}})
     return exported
 
 
 def refresh(folder: RunFolder, format: str) -> Path:
     """The format's folder in the run, written again unless it is up to date."""
-    entry = (folder.recall("exports") or {}).get(format, {})
-    path = folder.export_path(format)
-    if entry.get("of") != _state(finished(folder)) or not is_current(path):
-        export_format(folder, format, entry.get("modality"))
-    return path
+    if not _is_up_to_date(folder, format, _state(finished(folder))):
+        export_format(folder, format, _last_export(folder, format).get("modality"))
+    return folder.export_path(format)
+
+
+def _last_export(folder: RunFolder, format: str) -> dict[str, Any]:
+    return dict((folder.recall("exports") or {}).get(format, {}))
+
+
+def _is_up_to_date(folder: RunFolder, format: str, state: str) -> bool:
+    same = _last_export(folder, format).get("of") == state
+    return same and is_current(folder.export_path(format))
 
 
 def current_exports(folder: RunFolder) -> list[Path]:
@@ -143,7 +149,7 @@ def _state(run: FinishedRun) -> str:
 def _export(job: Job) -> list[Outcome]:
     """Formats exported by hand are kept up to date too, so that none holds stale rows."""
     folder, asked = job.folder, job.recipe.export.formats
-    by_hand = {f: e for f, e in (folder.recall("exports") or {}).items() if f not in asked}
+    by_hand = [format for format in folder.recall("exports") or () if format not in asked]
     left_out, empty = [], []
     with job.watcher.bar("export", len(asked) + len(by_hand)) as bar:
         for format in [*asked, *by_hand]:
@@ -171,11 +177,8 @@ def _export(job: Job) -> list[Outcome]:
 
 
 def _is_stale(job: Job) -> bool:
-    written, state = job.folder.recall("exports") or {}, _state(FinishedRun(job.folder))
-    return any(
-        written.get(format, {}).get("of") != state or not is_current(job.folder.export_path(format))
-        for format in job.recipe.export.formats
-    )
+    state = _state(FinishedRun(job.folder))
+    return not all(_is_up_to_date(job.folder, f, state) for f in job.recipe.export.formats)
 
 
 EXPORT = Step("export", lambda job: job.recipe.export, _export, _is_stale)

@@ -37,7 +37,7 @@ def _filter(job: Job) -> Iterator[Outcome]:
         contents = {
             page.id: content
             for page in shelf.passages
-            if (content := (embedder.takes_images and job.image(page)) or page.text)
+            if (content := job.content(embedder, page, page.text))
         }
         queries = alive(shelf.queries)
         for query in miss_their_page(queries, shelf.passages, contents, models.embed(embedder)):

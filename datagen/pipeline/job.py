@@ -7,6 +7,9 @@ from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
+from datagen.models.embedder import Embedder
+from datagen.models.encoder import Content
+from datagen.models.teacher import Teacher
 from datagen.pipeline.models import Models
 from datagen.prompting import Prompts
 from datagen.recipe import Recipe
@@ -36,6 +39,10 @@ class Job:
         if not passage.has_image:
             return None
         return self.folder.image_path(passage.id, self.recipe.sample.max_pixels)
+
+    def content(self, model: Embedder | Teacher, passage: Passage, text: str) -> Content:
+        """What a model reads of a passage: its picture if it can, and otherwise `text`."""
+        return (model.takes_images and self.image(passage)) or text
 
 
 class Step(NamedTuple):

@@ -99,15 +99,7 @@ def advance(job: Job, steps: Sequence[Step], until: str | None) -> None:
         if step.name != "crawl":
             upstream, job.previous = stages.digest(step.name), step.name
             if not stages.any_kept(step.name):
-                old = step is not EXPORT and folder.recall("exports")
-                raise DatagenError(
-                    f"Nothing survived the {step.name} stage. {_why(job, step)}"
-                    + (
-                        "\nThe exports in the run folder are those of an earlier start."
-                        if old
-                        else ""
-                    )
-                )
+                raise _nothing_survived(job, step)
     _remember_recipe(job, names[wanted:])
 
 
@@ -127,6 +119,13 @@ def _remember_recipe(job: Job, later: Sequence[str]) -> None:
     """Only once no finished stage is left that an earlier recipe made."""
     if not any(map(job.folder.stages.is_done, later)):
         job.folder.remember("recipe", job.recipe.without_secrets())
+
+
+def _nothing_survived(job: Job, step: Step) -> DatagenError:
+    message = f"Nothing survived the {step.name} stage. {_why(job, step)}"
+    if step is not EXPORT and job.folder.recall("exports"):
+        message += "\nThe exports in the run folder are those of an earlier start."
+    return DatagenError(message)
 
 
 def _why(job: Job, step: Step) -> str:

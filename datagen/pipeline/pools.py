@@ -45,7 +45,7 @@ def pool_of(job: Job, shelf: Shelf, embedder: Embedder) -> Pool:
     members, texts, contents = [], [], []
     for passage in shelf.passages:
         text = passage.text or _description(job, passage) or asked.get(passage.id, "")
-        if content := (embedder.takes_images and job.image(passage)) or text:
+        if content := job.content(embedder, passage, text):
             members.append(passage)
             texts.append(text)
             contents.append(content)

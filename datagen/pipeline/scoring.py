@@ -22,10 +22,7 @@ _BATCH = 32_768  # pairs whose vectors are multiplied at once
 def model_scores(job: Job, name: str, shelf: Shelf, pool: Pool, pairs: Pairs) -> list[float]:
     """By a cross-encoder or a multi-vector model."""
     teacher = job.models.teacher(name, shelf.languages)
-    shown = [
-        (text, (teacher.takes_images and job.image(pool.passages[i])) or pool.texts[i])
-        for text, i in pairs
-    ]
+    shown = [(text, job.content(teacher, pool.passages[i], pool.texts[i])) for text, i in pairs]
     return job.folder.cache.score(teacher, shown, job.watcher)
 
 
