@@ -61,10 +61,12 @@ def mine_negatives(
     dotted. With `out`, a run folder keeps the vectors, and the next call embeds only what is new.
     """
     named = isinstance(model, str | os.PathLike)
+    # The card must not credit the default embedder with a loaded model's work.
+    loaded = None if model is None else "a model supplied by the user"
     options = {
         "mine.negatives": num_negatives,
         "export.formats": output_format,
-        "embedder.model": os.fspath(model) if named else None,
+        "embedder.model": os.fspath(model) if named else loaded,
         "load.query_column": anchor_column_name,
         "load.text_column": positive_column_name,
         **{f"mine.{name}": value for name, value in controls.items()},

@@ -117,3 +117,10 @@ def test_maxsim_ranks_candidates_and_teaches(minilm, pairs, tmp_path):
     found = [expected[corpus.index(row[f"document_{n}"])] for n in range(2, 7)]
     assert min(found) > np.sort(expected)[-6] - 0.02
     assert row["scores"] == sorted(row["scores"], reverse=True)
+
+
+def test_the_card_does_not_name_the_default_embedder_for_a_loaded_model(minilm, pairs, tmp_path):
+    datagen.mine_negatives(pairs[0], minilm, sampling_strategy="top", out=tmp_path)
+    card = (tmp_path / "export" / "n-tuple" / "README.md").read_text("utf-8")
+    assert "supplied by the user" in card
+    assert DEFAULT_EMBEDDER not in card
